@@ -1,0 +1,1 @@
+"""Capture: what happened, turned into events."""

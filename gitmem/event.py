@@ -1,0 +1,113 @@
+"""The record that gitmem keeps, and its identity."""
+
+from __future__ import annotations
+
+import json
+
+from gitmem import times
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+FIELDS = (
+    "id", "kind", "time", "title", "text", "author", "files", "commit", "session", "branch",
+    "tags", "data",
+)  # fmt: skip
+
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
+
+
+def event_id(*identity: object) -> str:
+    """The id of the event that these JSON values identify: 16 hex digits, the same in any clone."""
+    import hashlib
+
+    return hashlib.blake2b(_canonical(identity).encode(), digest_size=8).hexdigest()
+
+
+class Event:
+    """One thing that happened. Treat it as read-only; `replace` makes a changed copy.
+
+    An event with no `id` or `time` gets them when it is recorded. `time` is ISO 8601 in UTC, and
+    `files` are relative to the repository's root.
+    """
+
+    __slots__ = FIELDS
+
+    def __init__(
+        self,
+        kind: str,
+        title: str = "",
+        text: str = "",
+        *,
+        id: str = "",
+        time: str = "",
+        author: str | None = None,
+        files: Iterable[str] = (),
+        commit: str | None = None,
+        session: str | None = None,
+        branch: str | None = None,
+        tags: Iterable[str] = (),
+        data: dict[str, Any] | None = None,
+    ) -> None:
+        self.id = id
+        self.kind = kind
+        self.time = time
+        self.title = title
+        self.text = text
+        self.author = author
+        self.files = list(files)
+        self.commit = commit
+        self.session = session
+        self.branch = branch
+        self.tags = list(tags)
+        self.data: dict[str, Any] = {} if data is None else data
+
+    def to_dict(self) -> dict[str, Any]:
+        """The event as its JSON object."""
+        return {name: getattr(self, name) for name in FIELDS}
+
+    def replace(self, **changes: Any) -> Event:
+        return Event(**(self.to_dict() | changes))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Event) and self.to_dict() == other.to_dict()
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+    def __repr__(self) -> str:
+        return f"<Event {self.id} {self.kind} {self.title!r}>"
+
+
+def complete(event: Event) -> None:
+    """Give an event the time and id that it lacks. Mask it first: an id must not hash a secret."""
+    event.time = event.time or times.now_iso()
+    event.id = event.id or content_id(event)
+
+
+def content_id(event: Event) -> str:
+    return event_id(
+        event.kind, event.time, event.title, event.text, event.author, event.files, event.commit,
+        event.session, event.branch, event.tags, event.data,
+    )  # fmt: skip
+
+
+def dump_json(value: object) -> bytes:
+    """Compact JSON in UTF-8. A lone surrogate, as in a path that is not UTF-8, is escaped."""
+    return _encode(value).encode("utf-8", "backslashreplace")
+
+
+def to_line(event: Event) -> bytes:
+    """One line of the log, with no newline. It always starts `{"id":"<16 hex digits>"`."""
+    return dump_json(event.to_dict())
+
+
+def from_line(line: bytes) -> Event:
+    return Event(**json.loads(line.decode()))
+
+
+def id_of_line(line: bytes) -> str:
+    return line[7:23].decode()

@@ -1,0 +1,1 @@
+"""All that knows git: commits, blobs, refs and hook installation."""

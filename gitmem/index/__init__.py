@@ -1,0 +1,1 @@
+"""The index: text analysis, tantivy and exact ranking. All of it is derived from the log."""

@@ -1,0 +1,1 @@
+"""The log: frames, segments, locking, recovery and redaction."""

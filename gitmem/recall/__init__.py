@@ -1,0 +1,1 @@
+"""Recall: finding events, and bringing back the files that they name."""

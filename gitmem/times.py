@@ -1,0 +1,79 @@
+"""Times: epoch milliseconds for arithmetic, ISO 8601 in UTC for storage and display."""
+
+import time
+from datetime import UTC, datetime
+
+DAY = 86_400_000
+_EARLIEST, _LATEST = -62_135_596_800_000, 253_402_300_799_999  # the years 1 and 9999
+
+
+def now() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def now_iso() -> str:
+    """In whole seconds, like a commit's date, so that arrival decides the order between them."""
+    return to_iso(now() // 1000 * 1000)
+
+
+def to_iso(millis: int) -> str:
+    seconds, fraction = divmod(min(max(millis, _EARLIEST), _LATEST), 1000)
+    whole = "%04d-%02d-%02dT%02d:%02d:%02d" % time.gmtime(seconds)[:6]  # noqa: UP031
+    return f"{whole}.{fraction:03d}Z" if fraction else whole + "Z"
+
+
+def from_iso(text: str) -> int:
+    """Read an ISO date or time, as UTC unless it has an offset. Raises ValueError."""
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo is None:
+        moment = moment.replace(tzinfo=UTC)
+    return round(moment.timestamp() * 1000)
+
+
+def parse(value: str | float) -> int:
+    """Read a time as people write it. Raises ValueError, saying why, if it is none or ambiguous."""
+    if isinstance(value, str):
+        text = value.strip()
+        if text.isdecimal() and len(text) != 8:  # eight digits are a date: 20261001
+            return _from_epoch(int(text[:20]))
+        try:
+            return from_iso(text)
+        except ValueError:
+            return _from_spelling(text)
+    return _from_epoch(value)
+
+
+def _from_epoch(number: float) -> int:
+    if not 0 <= number <= _LATEST:
+        raise ValueError(f"{number} is out of range for epoch milliseconds")
+    if 0 < number < 10**10:
+        raise ValueError(f"{number} is too small for epoch milliseconds (seconds need × 1000)")
+    return round(number)
+
+
+_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S %z", " %H:%M:%S%z")
+
+
+def _from_spelling(text: str) -> int:
+    plain = " ".join(text.upper().replace(",", " ").split())
+    plain = plain.removesuffix(" UTC").removesuffix(" GMT")
+    try:
+        return from_iso(plain)
+    except ValueError:
+        pass
+    formats = [date + clock for date in _DATES for clock in _CLOCKS]
+    for form in (
+        *formats,
+        "%a %d %b %Y %H:%M:%S %z",
+        "%a %d %b %Y %H:%M:%S",
+        "%a %b %d %H:%M:%S %Y %z",
+    ):
+        try:
+            return from_iso(datetime.strptime(plain, form).isoformat())
+        except ValueError:
+            continue
+    raise ValueError(
+        f"{text[:60]!r} is not a clear time: write 2026-10-01, 2026-10-01T09:30:00Z "
+        "or epoch milliseconds"
+    )

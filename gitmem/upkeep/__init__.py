@@ -1,0 +1,1 @@
+"""Upkeep: checking the store and its installation."""

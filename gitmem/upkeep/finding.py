@@ -1,0 +1,12 @@
+"""One line of a health report."""
+
+from typing import Literal, NamedTuple
+
+
+class Finding(NamedTuple):
+    """What a check found. Only a `problem` makes `doctor` exit 1; `advice` says what to do."""
+
+    check: str
+    level: Literal["ok", "note", "problem"]
+    message: str
+    advice: str = ""

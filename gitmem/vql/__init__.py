@@ -1,0 +1,1 @@
+"""VQL: query text to a query tree, with no I/O."""

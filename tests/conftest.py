@@ -1,0 +1,75 @@
+"""Every test runs real git and real processes in a sealed environment."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from scratch import Scratch, wait_for_workers
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+KEPT = ("GITMEM_TEST_", "PIP_", "PYTEST_", "SSL_", "TMPDIR", "COVERAGE_")
+
+
+@pytest.fixture(autouse=True)
+def sealed(tmp_path, monkeypatch):
+    """A scratch HOME, a fixed identity, and no inherited git, agent or XDG variable."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    for name in list(os.environ):
+        if not name.startswith(KEPT):
+            monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
+        "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
+    variables = {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(home)
+    yield
+    wait_for_workers(tmp_path)
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty repository."""
+    return Scratch.create(tmp_path / "repo")
+
+
+@pytest.fixture(params=["system", "current"])
+def either_git(request, sealed, monkeypatch):
+    """Run the test with the system's git, and with the one that GITMEM_TEST_GIT names."""
+    if request.param == "current":
+        use_current_git(monkeypatch)
+
+
+@pytest.fixture
+def current_git(sealed, monkeypatch):
+    use_current_git(monkeypatch)
+
+
+def use_current_git(monkeypatch):
+    if not (git := os.environ.get("GITMEM_TEST_GIT")):
+        pytest.skip("GITMEM_TEST_GIT does not name a current git")
+    ours, rest = os.environ["PATH"].split(os.pathsep, 1)
+    monkeypatch.setenv("PATH", os.pathsep.join([ours, str(Path(git).parent), rest]))
+
+
+@pytest.fixture
+def shared_data():
+    """The folder of public test data, which is not part of the project."""
+    if not (folder := os.environ.get("GITMEM_TEST_DATA")):
+        pytest.skip("GITMEM_TEST_DATA is not set")
+    return Path(folder)

@@ -1,0 +1,106 @@
+"""A scratch repository, driven as a user would drive it."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import zstandard
+
+
+class Scratch:
+    def __init__(self, path):
+        self.path = Path(path)
+
+    @classmethod
+    def create(cls, path, *options):
+        subprocess.run(["git", "init", "-q", *options, str(path)], check=True)
+        return cls(path)
+
+    def clone(self, path, *options):
+        self.git("clone", "-q", *options, f"file://{self.path}", str(path))
+        return Scratch(path)
+
+    @property
+    def store(self):
+        return Path(self.git("rev-parse", "--path-format=absolute", "--git-common-dir")) / "gitmem"
+
+    def run(self, *command, status=0, input=None, env=None, cwd="."):
+        """Run a program. Its exit status must be `status` (None: any), with no traceback."""
+        done = subprocess.run(
+            [str(part) for part in command],
+            cwd=self.path / cwd,
+            env=os.environ | (env or {}),
+            input=input or "",
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=300,
+        )
+        assert status is None or done.returncode == status, (command, done.stdout, done.stderr)
+        assert "Traceback (most recent" not in done.stderr, done.stderr
+        return done
+
+    def git(self, *args, **options):
+        return self.run("git", *args, **options).stdout.strip()
+
+    def mem(self, *args, **options):
+        return self.run("git", "mem", *args, **options)
+
+    def json(self, *args, **options):
+        return json.loads(self.mem(*args, "--json", **options).stdout)
+
+    def search(self, *query, **options):
+        return self.json("search", *query, **options)["results"]
+
+    def titles(self, *query, **options):
+        return [result["title"] for result in self.search(*query, **options)]
+
+    def load(self, *events):
+        """Import events, given as dicts."""
+        self.mem("import", "-", input="".join(json.dumps(event) + "\n" for event in events))
+
+    def write(self, name, content):
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+    def commit(self, message, files=None, *, date=None):
+        """Write the files (None deletes one), commit everything, and return the commit's id."""
+        for name, content in (files or {}).items():
+            if content is None:
+                (self.path / name).unlink()
+            else:
+                self.write(name, content)
+        self.git("add", "-A")
+        env = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} if date else None
+        self.git("commit", "-q", "--allow-empty", "-F", "-", input=message, env=env)
+        return self.head
+
+    @property
+    def head(self):
+        return self.git("rev-parse", "HEAD")
+
+    def logged(self):
+        """What the log holds once the workers are done, read without running gitmem."""
+        wait_for_workers(self.store)
+        events = []
+        for segment in sorted((self.store / "log").glob("*.zst")):
+            with zstandard.open(segment) as file:
+                events += map(json.loads, file.read().splitlines())
+        return events
+
+
+def workers(under):
+    """The command lines of the background workers whose repositories lie under a folder."""
+    listing = subprocess.run(["ps", "-e", "-ww", "-o", "args="], capture_output=True).stdout
+    folder = os.fsencode(str(under).removesuffix("/gitmem"))
+    return [line for line in listing.splitlines() if b" worker " in line and folder in line]
+
+
+def wait_for_workers(under):
+    deadline = time.monotonic() + 120
+    while running := workers(under):
+        assert time.monotonic() < deadline, running
+        time.sleep(0.02)
