@@ -1,0 +1,182 @@
+"""The log: numbered lines that are appended durably, and read with no lock."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from zlib import crc32
+
+from gitmem.errors import GitmemError, warn
+from gitmem.log import frames, overflow
+from gitmem.log.segment import Segment, name_of, names_in, starts_in
+from gitmem.log.writer import Writer
+from gitmem.store import LockTimeout
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from gitmem.store import Store
+
+MAX_LINE = frames.MAX_LINE
+_CACHED_FRAMES = 256
+_ABSORB_TIMEOUT = 0.1
+_ADVICE = "run `git mem verify`"
+
+
+class Log:
+    """A line keeps its sequence number for good. Numbers rise, and may have gaps."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._starts: list[int] = []
+        self._known: dict[int, tuple[object, list[tuple[int, int, int, int]]]] = {}
+        self._frames: dict[object, list[bytes]] = {}  # the last used comes last
+        self._reported: set[str] = set()
+
+    def append(self, lines: Sequence[bytes], timeout: float = 2.0) -> int | None:
+        """Store lines durably, under consecutive numbers, and return the first.
+
+        If the lock's holder stalls for `timeout` seconds they wait in `overflow/`: that gives None.
+        """
+        if not lines:
+            return self.end()
+        _check(lines)
+        packed = list(frames.bodies(lines))  # before the lock, which others wait for
+        try:
+            try:
+                with self._store.lock("log", timeout) as lock:
+                    writer = Writer(self._store)
+                    overflow.absorb(self._store, lock, writer, self.read)
+                    return writer.append(packed)
+            except LockTimeout:
+                self.end()  # refuses a newer format
+                overflow.put(self._store, packed)
+                return None
+        except OSError as error:
+            raise GitmemError(self._cannot_write(error)) from error
+
+    def absorb(self) -> None:
+        """Take in the lines that wait in `overflow/`, if the lock can be had."""
+        if not overflow.waiting(self._store):
+            return
+        try:
+            with self._store.lock("log", _ABSORB_TIMEOUT) as lock:
+                overflow.absorb(self._store, lock, Writer(self._store), self.read)
+        except LockTimeout:
+            return
+        except OSError as error:
+            self._warn(f"{self._cannot_write(error)}; some events still wait in overflow/")
+
+    def stamp(self) -> str:
+        """A cheap value that changes whenever the log or the overflow folder does."""
+        state: list[object] = [names_in(self._store, "overflow")]
+        if starts := starts_in(self._store):
+            # Only the last segment grows. The others change by a rename, which shows in the folder.
+            with os.scandir(self._store.path("log")) as entries:
+                state.append(sorted((entry.name, entry.inode()) for entry in entries))
+            last = os.stat(self._store.path("log", name_of(starts[-1])))
+            state += os.stat(self._store.path("log")).st_mtime_ns, last.st_mtime_ns
+            return f"{starts[-1]}-{last.st_size}-{crc32(repr(state).encode()):08x}"
+        return f"{crc32(repr(state).encode()):08x}"
+
+    def read(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
+        """Each number from `start` on, with its line. Damage is skipped, with a warning."""
+        starts = starts_in(self._store)
+        seq = start
+        for first in starts[max(0, bisect_right(starts, start) - 1) :]:
+            if first > seq:
+                self._warn(f"the log is missing events before {name_of(first)}; {_ADVICE}")
+            with Segment(self._store, first) as segment:
+                for piece in self._pieces(segment, start):
+                    skip = max(0, start - piece.first)
+                    yield from enumerate(piece.lines[skip:], piece.first + skip)
+                    seq = max(seq, piece.end)
+
+    def get(self, seq: int) -> bytes | None:
+        """The line with this number, or None if there is none."""
+        try:
+            line = self._get(seq)
+        except FileNotFoundError:
+            line = None
+        if line is None and (starts := starts_in(self._store)) != self._starts:
+            self._starts = starts
+            return self.get(seq)
+        return line
+
+    def end(self) -> int:
+        """The number after the last that can be read. A frame being written is not counted."""
+        starts = starts_in(self._store)
+        if not starts:
+            return 0
+        with Segment(self._store, starts[-1]) as segment:
+            if header := segment.last_header():
+                return header.end
+            ends = (piece.end for piece in segment.pieces() if piece.lines or not piece.damage)
+            return max(ends, default=segment.start)
+
+    def size(self) -> int:
+        """Bytes on disk."""
+        paths = (self._store.path("log", name_of(start)) for start in starts_in(self._store))
+        return sum(map(os.path.getsize, paths))
+
+    def close(self) -> None:
+        """Free the caches. No file stays open between calls."""
+        self._known.clear()
+        self._frames.clear()
+
+    def _get(self, seq: int) -> bytes | None:
+        index = bisect_right(self._starts, seq)
+        if not index:
+            return None
+        with Segment(self._store, self._starts[index - 1]) as segment:
+            first, offset = self._seek(segment, seq)
+            lines = self._lines_at(segment, offset)
+            if 0 <= seq - first < len(lines):
+                return lines[seq - first]
+            for piece in self._pieces(segment, seq):  # its header may be all that is damaged
+                if piece.end > seq:
+                    found = piece.lines and piece.first <= seq
+                    return piece.lines[seq - piece.first] if found else None
+        return None
+
+    def _seek(self, segment: Segment, seq: int) -> tuple[int, int]:
+        version, known = self._known.get(segment.start, (None, []))
+        if version != segment.version:
+            known = []
+            self._known[segment.start] = segment.version, known
+        return segment.seek(seq, known)
+
+    def _lines_at(self, segment: Segment, offset: int) -> list[bytes]:
+        key = segment.start, segment.version, offset
+        lines = self._frames.pop(key, None)
+        if lines is None:
+            found = segment.frame_at(offset)
+            lines = found[1] if found else []
+        if lines and len(lines[0]) <= frames.FRAME_BYTES:
+            self._frames[key] = lines
+            if len(self._frames) > _CACHED_FRAMES:
+                del self._frames[next(iter(self._frames))]
+        return lines
+
+    def _pieces(self, segment: Segment, seq: int) -> Iterator[frames.Piece]:
+        """The pieces from the one that holds `seq`, with their damage reported."""
+        for piece in segment.pieces(self._seek(segment, seq) if seq > segment.start else None):
+            if piece.damage and not segment.being_written(piece):
+                self._warn(f"log/{segment.name} is damaged at byte {piece.offset}; {_ADVICE}")
+            yield piece
+
+    def _warn(self, message: str) -> None:
+        if message not in self._reported:
+            self._reported.add(message)
+            warn(message)
+
+    def _cannot_write(self, error: OSError) -> str:
+        return f"cannot write to the log in {self._store.root}: {error.strerror}"
+
+
+def _check(lines: Sequence[bytes]) -> None:
+    if (longest := max(map(len, lines))) > MAX_LINE:
+        raise GitmemError(f"an event of {longest:,} bytes is over the limit of {MAX_LINE:,}")
+    if not all(line and 10 not in line for line in lines):
+        raise ValueError("a line of the log cannot be empty or hold a newline")

@@ -1,0 +1,79 @@
+"""Lines that wait in `overflow/` because the log's lock could not be had.
+
+Before its lines are appended, a file is renamed to `<name>.<the log's end>`. Every writer finishes
+such a file before all else, so what the log holds from that number on came from it. That is how
+the writer after a kill knows which lines are in.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from gitmem import crash
+from gitmem.errors import warn
+from gitmem.log import frames
+from gitmem.log.rewrite import set_aside
+from gitmem.log.segment import names_in
+from gitmem.store import sync_folder
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from gitmem.log.writer import Writer
+    from gitmem.store import Lock, Store
+
+    Read = Callable[[int], Iterator[tuple[int, bytes]]]
+
+
+def put(store: Store, packed: list[tuple[int, bytes]]) -> None:
+    name = f"{time.time_ns():020d}-{os.urandom(6).hex()}.zst"
+    store.write(os.path.join(store.folder("overflow"), name), frames.join(0, packed), durable=True)
+    sync_folder(store.root)
+    crash.point("overflow-written")
+
+
+def waiting(store: Store) -> list[str]:
+    """The files to take in: one that was begun, and then the rest by age."""
+    names = names_in(store, "overflow")
+    begun = [name for name in names if name.partition(".zst.")[2].isdecimal()]
+    return begun + [name for name in names if name.endswith(".zst")]
+
+
+def absorb(store: Store, lock: Lock, writer: Writer, read: Read) -> None:
+    for name in waiting(store):
+        lock.beat()
+        path = store.path("overflow", name)
+        lines = _lines_in(store, name)
+        if begun_at := name.partition(".zst.")[2]:
+            lines = _not_yet_in(lines, read(int(begun_at)))
+            writer.sync()
+        else:
+            os.rename(path, path := f"{path}.{writer.end}")
+            sync_folder(store.path("overflow"))
+        crash.point("absorb-claimed")
+        if lines:
+            writer.append(list(frames.bodies(lines)))
+        crash.point("absorb-appended")
+        os.unlink(path)
+        crash.point("absorb-removed")
+        sync_folder(store.path("overflow"))
+
+
+def _lines_in(store: Store, name: str) -> list[bytes]:
+    with open(store.path("overflow", name), "rb") as file:
+        content = file.read()
+    pieces = list(frames.scan(content, 0))
+    if any(piece.damage for piece in pieces):
+        set_aside(store, "overflow-" + name.partition(".")[0], content)
+        warn(f"overflow/{name} was damaged, and is now in damaged/; run `git mem verify`")
+    return [line for piece in pieces for line in piece.lines]
+
+
+def _not_yet_in(lines: list[bytes], logged: Iterator[tuple[int, bytes]]) -> list[bytes]:
+    done = 0
+    for _, line in logged:
+        if done < len(lines) and line == lines[done]:
+            done += 1
+    return lines[done:]
