@@ -1,0 +1,143 @@
+"""Query text to a tree. People paste anything, so what is not clearly an operator is text."""
+
+from __future__ import annotations
+
+from gitmem.errors import UsageError
+from gitmem.vql.tree import AnyOf, Field, Node, Not, Phrase, Query, Word
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+MAX_CHARACTERS = 10_000
+MAX_TERMS = 256
+
+_QUOTES = '"“”„‟＂'
+_INVISIBLE = "\ufeff\u200b"  # a byte order mark and a zero-width space come along with a paste
+_OR = Word("OR")
+
+
+def parse(text: str, filters: Collection[str], *, prose: bool = False) -> Query:
+    """Parse a query, given the known filter names. Raises UsageError only past a limit.
+
+    With `prose` the text is a question in plain language, and only filters are operators.
+    """
+    if len(text) > MAX_CHARACTERS:
+        raise UsageError(
+            f"the query has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+        )
+    scanner = _Scanner(text, {name.lower() for name in filters}, prose)
+    terms = list(scanner.terms())
+    nodes = terms if prose else _join_alternatives(terms)
+    count = sum(len(node.nodes) if isinstance(node, AnyOf) else 1 for node in nodes)
+    if count > MAX_TERMS:
+        raise UsageError(f"the query has {count:,} terms, and the limit is {MAX_TERMS}")
+    return Query(tuple(nodes), tuple(dict.fromkeys(scanner.hints)))
+
+
+class _Scanner:
+    """Reads one term after another. Each reader returns its node and where it stopped."""
+
+    def __init__(self, text: str, filters: set[str], prose: bool) -> None:
+        self.text = text
+        # The same length as the text, with one kind of space and one kind of quote to look for.
+        self.shape = "".join(map(_shape_of, text)) + " "
+        self.filters = filters
+        self.prose = prose
+        self.hints: list[str] = []
+
+    def terms(self) -> Iterator[Node]:
+        at = 0
+        while at < len(self.text):
+            if self.shape[at] == " ":
+                at += 1
+                continue
+            node, at = self._negation(at) or self._term(at)
+            if node is not None:
+                yield node
+
+    def _negation(self, at: int) -> tuple[Node, int] | None:
+        if self.shape[at] != "-" or self.shape[at + 1] in "- ":
+            return None
+        node, end = self._term(at + 1)
+        if isinstance(node, Field):
+            return Not(node), end
+        if self.prose or node is None:
+            return None
+        if isinstance(node, Word) and not any(map(str.isalnum, node.text)):
+            return None  # an arrow or a rule, such as `->`
+        return Not(node), end
+
+    def _term(self, at: int) -> tuple[Node | None, int]:
+        if not self.prose and (quoted := self._quoted(at)):
+            text, end = quoted
+            return Phrase(text) if text.strip() else None, end
+        return self._field(at) or self._word(at)
+
+    def _quoted(self, at: int) -> tuple[str, int] | None:
+        if self.shape[at] != '"' or (close := self.shape.find('"', at + 1)) < 0:
+            return None
+        return self.text[at + 1 : close], close + 1
+
+    def _bare(self, at: int) -> tuple[str, int]:
+        end = self.shape.index(" ", at)
+        text = self.text[at:end]
+        return text.strip(_QUOTES) if self.shape.count('"', at, end) == 1 else text, end
+
+    def _field(self, at: int) -> tuple[Node, int] | None:
+        name, _, rest = self._bare(at)[0].partition(":")
+        if not rest and not self.shape.startswith(':"', at + len(name)):
+            return None
+        if rest.startswith(("//", ":")):  # an address, or a path in code such as `error::Error`
+            return None
+        if name.lower() not in self.filters:
+            self._hint(name)
+            return None
+        start = self.shape.index(":", at) + 1
+        value, end = self._quoted(start) or self._bare(start)
+        return (Field(name.lower(), value), end) if value.strip() else None
+
+    def _word(self, at: int) -> tuple[Node | None, int]:
+        text, end = self._bare(at)
+        stem = text.rstrip("*")
+        # `**bold**` is pasted Markdown, not a prefix.
+        if not self.prose and stem and stem != text and not stem.startswith("*"):
+            return Word(stem, True), end
+        return Word(text) if text else None, end
+
+    def _hint(self, name: str) -> None:
+        near = [f"{known}:" for known in sorted(self.filters) if _one_typo(name.lower(), known)]
+        if near and name.isprintable():
+            meant = " or ".join(near)
+            self.hints.append(f"{name}: is no filter, so it counts as text; did you mean {meant}?")
+
+
+def _shape_of(character: str) -> str:
+    if character.isspace() or character in _INVISIBLE:
+        return " "
+    return '"' if character in _QUOTES else character
+
+
+def _one_typo(typed: str, known: str) -> bool:
+    """Whether one letter was added, dropped or changed, or two neighbours were swapped."""
+    if abs(len(typed) - len(known)) > 1:
+        return False
+    while typed and typed[:1] == known[:1]:
+        typed, known = typed[1:], known[1:]
+    swapped = typed[1:2] + typed[:1] + typed[2:]
+    return known in (typed[1:], swapped) or known[1:] in (typed, typed[1:])
+
+
+def _join_alternatives(terms: list[Node]) -> list[Node]:
+    """Fold `a OR b OR c` into one node. An `OR` without a term on each side stays a word."""
+    groups: list[list[Node]] = []
+    joining = False
+    for at, term in enumerate(terms):
+        if joining:
+            groups[-1].append(term)
+            joining = False
+        elif term == _OR and 0 < at < len(terms) - 1 and _OR not in (terms[at - 1], terms[at + 1]):
+            joining = True
+        else:
+            groups.append([term])
+    return [group[0] if len(group) == 1 else AnyOf(tuple(group)) for group in groups]
