@@ -1,0 +1,64 @@
+"""What `doctor` says about the git hooks."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from gitmem.git.hooks import files, installed, links, scripts
+from gitmem.git.repo import Repo
+from gitmem.upkeep.finding import Finding
+
+_CHECK = "git hooks"
+_REPAIR = "Run `git mem init`."
+
+
+def check_hooks(repo: Repo) -> list[Finding]:
+    if not installed(repo.store):
+        return [Finding(_CHECK, "problem", "the git hooks are not installed", _REPAIR)]
+    causes = [*links.broken(repo), *_script_causes(repo), *_interpreter_causes(repo)]
+    if causes:
+        return [Finding(_CHECK, "problem", cause, _REPAIR) for cause in causes]
+    return [Finding(_CHECK, "ok", "the git hooks are installed"), *_notes(repo)]
+
+
+def _script_causes(repo: Repo) -> list[str]:
+    path = Path(repo.store.path("hooks", "ring"))
+    if files.read(path) == scripts.ring(repo.store).encode():
+        return []
+    return [f"{path} is damaged, or comes from another version of gitmem"]
+
+
+def _interpreter_causes(repo: Repo) -> list[str]:
+    python = links.interpreter(repo)
+    if not os.access(python, os.X_OK):
+        return [f"the hooks' Python interpreter is gone: {python}"]
+    if python != sys.executable and _output(python, "-P", "-c", "import gitmem") is None:
+        return [f"the hooks' Python interpreter cannot import gitmem: {python}"]
+    return []
+
+
+def _notes(repo: Repo) -> list[Finding]:
+    notes = []
+    if os.environ.get("GITMEM_DISABLE", "") not in ("", "0"):
+        notes.append(Finding(_CHECK, "note", "GITMEM_DISABLE is set, so the hooks do nothing"))
+    if links.way(repo) == "config" and (older := _older_git()):
+        message = f"{older} is older than 2.54, so its commits wait for the next search"
+        notes.append(Finding(_CHECK, "note", message, f"If you use it, run `{older} mem init`."))
+    return notes
+
+
+def _older_git() -> str | None:
+    """A git that an editor might use, and that ignores hooks in the configuration."""
+    for folder in filter(os.path.isabs, dict.fromkeys([*os.get_exec_path(), "/usr/bin"])):
+        git = os.path.join(folder, "git")
+        if (version := _output(git, "version")) and not links.has_config_hooks(version):
+            return git
+    return None
+
+
+def _output(*command: str) -> bytes | None:
+    try:
+        return subprocess.run(command, capture_output=True, check=True, timeout=30).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
