@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from _thread import allocate_lock
 from bisect import bisect_right
 from zlib import crc32
 
@@ -16,6 +17,7 @@ TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
+    from gitmem.log.segment import Known
     from gitmem.store import Store
 
 MAX_LINE = frames.MAX_LINE
@@ -29,8 +31,9 @@ class Log:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._caches = allocate_lock()  # a server's threads may share one Log
         self._starts: list[int] = []
-        self._known: dict[int, tuple[object, list[tuple[int, int, int, int]]]] = {}
+        self._known: dict[int, tuple[object, list[Known]]] = {}
         self._frames: dict[object, list[bytes]] = {}  # the last used comes last
         self._reported: set[str] = set()
 
@@ -83,7 +86,7 @@ class Log:
     def read(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
         """Each number from `start` on, with its line. Damage is skipped, with a warning."""
         starts = starts_in(self._store)
-        seq = start
+        seq, flags = start, 0
         for first in starts[max(0, bisect_right(starts, start) - 1) :]:
             if first > seq:
                 self._warn(f"the log is missing events before {name_of(first)}; {_ADVICE}")
@@ -91,18 +94,21 @@ class Log:
                 for piece in self._pieces(segment, start):
                     skip = max(0, start - piece.first)
                     yield from enumerate(piece.lines[skip:], piece.first + skip)
-                    seq = max(seq, piece.end)
+                    seq, flags = max(seq, piece.end), piece.flags
+        if flags & frames.CONTINUED and starts_in(self._store) == starts:
+            self._warn(f"the log is missing events after {name_of(starts[-1])}; {_ADVICE}")
 
     def get(self, seq: int) -> bytes | None:
         """The line with this number, or None if there is none."""
-        try:
-            line = self._get(seq)
-        except FileNotFoundError:
-            line = None
-        if line is None and (starts := starts_in(self._store)) != self._starts:
-            self._starts = starts
-            return self.get(seq)
-        return line
+        with self._caches:
+            while True:
+                try:
+                    line = self._get(seq)
+                except FileNotFoundError:
+                    line = None
+                if line or (starts := starts_in(self._store)) == self._starts:
+                    return line
+                self._starts = starts
 
     def end(self) -> int:
         """The number after the last that can be read. A frame being written is not counted."""
@@ -161,7 +167,9 @@ class Log:
 
     def _pieces(self, segment: Segment, seq: int) -> Iterator[frames.Piece]:
         """The pieces from the one that holds `seq`, with their damage reported."""
-        for piece in segment.pieces(self._seek(segment, seq) if seq > segment.start else None):
+        if not segment.size:
+            self._warn(f"log/{segment.name} is empty; {_ADVICE}")
+        for piece in segment.pieces(segment.seek(seq, []) if seq > segment.start else None):
             if piece.damage and not segment.being_written(piece):
                 self._warn(f"log/{segment.name} is damaged at byte {piece.offset}; {_ADVICE}")
             yield piece
@@ -178,5 +186,6 @@ class Log:
 def _check(lines: Sequence[bytes]) -> None:
     if (longest := max(map(len, lines))) > MAX_LINE:
         raise GitmemError(f"an event of {longest:,} bytes is over the limit of {MAX_LINE:,}")
-    if not all(line and 10 not in line for line in lines):
-        raise ValueError("a line of the log cannot be empty or hold a newline")
+    # JSON has no NUL, and a header's mark does: so no line can pass for a frame.
+    if not all(line and 10 not in line and 0 not in line for line in lines):
+        raise ValueError("a line of the log cannot be empty, or hold a newline or a NUL")

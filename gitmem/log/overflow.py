@@ -26,9 +26,11 @@ if TYPE_CHECKING:
 
     Read = Callable[[int], Iterator[tuple[int, bytes]]]
 
+_DAY_NS = 24 * 3600 * 10**9
+
 
 def put(store: Store, packed: list[tuple[int, bytes]]) -> None:
-    name = f"{time.time_ns():020d}-{os.urandom(6).hex()}.zst"
+    name = f"{_stamp(time.time_ns())}-{os.urandom(6).hex()}.zst"
     store.write(os.path.join(store.folder("overflow"), name), frames.join(0, packed), durable=True)
     sync_folder(store.root)
     crash.point("overflow-written")
@@ -59,6 +61,19 @@ def absorb(store: Store, lock: Lock, writer: Writer, read: Read) -> None:
         os.unlink(path)
         crash.point("absorb-removed")
         sync_folder(store.path("overflow"))
+    _drop_abandoned(store)
+
+
+def _drop_abandoned(store: Store) -> None:
+    """Remove what killed writers half wrote. They never acknowledged it."""
+    cutoff = _stamp(time.time_ns() - _DAY_NS)
+    for name in names_in(store, "overflow"):
+        if name.endswith(".tmp") and name < cutoff:
+            os.unlink(store.path("overflow", name))
+
+
+def _stamp(nanoseconds: int) -> str:
+    return f"{nanoseconds:020d}"
 
 
 def _lines_in(store: Store, name: str) -> list[bytes]:

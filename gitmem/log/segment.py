@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from gitmem.store import Store
 
+Known = tuple[int, int, int, int]  # a frame's first number, offset, end number and size
 _WINDOW = 12 * 1024  # most often holds a header
 
 
@@ -56,10 +57,11 @@ class Segment:
 
     def being_written(self, piece: frames.Piece) -> bool:
         """Whether what looks like damage may be a frame that a live writer has not finished."""
-        if piece.offset + piece.size < self.size or not piece.cut_short:
+        if not piece.cut_short:
             return False
+        last = piece.offset + piece.size == self.size
         # In this order: a writer that has let go of the lock since we read has changed the file.
-        return _locked(self._store) or _version(os.stat(self.path)) != self.version
+        return (last and _locked(self._store)) or _version(os.stat(self.path)) != self.version
 
     def read(self, offset: int, size: int) -> bytes:
         return os.pread(self._fd, max(0, min(size, self.size - offset)), offset)
@@ -80,17 +82,19 @@ class Segment:
 
     def last_header(self) -> frames.Header | None:
         """The header of the last frame, if the file ends with a whole one that is in order."""
-        _, offset = self.seek(1 << 64, [])
+        known: list[Known] = []
+        _, offset = self.seek(1 << 64, known)
         found = self.frame_at(offset)
-        if found and offset + found[0].size == self.size and found[0].first >= self.start:
-            return found[0]
-        return None
+        if not found or offset + found[0].size != self.size:
+            return None
+        before = max((end for _, _, end, _ in known[:-1]), default=self.start)
+        return found[0] if found[0].first >= before else None
 
-    def seek(self, seq: int, known: list[tuple[int, int, int, int]]) -> tuple[int, int]:
+    def seek(self, seq: int, known: list[Known]) -> tuple[int, int]:
         """The first number and offset of the last frame that starts at or before `seq`.
 
-        It bisects the file's bytes. `known` holds the (first, offset, end, size) of the frames met
-        so far, in order, and grows: keep it while `version` stays, and later calls read less.
+        It bisects the file's bytes. `known` holds the frames met so far, in order, and grows: keep
+        it while `version` stays, and later calls read less.
         """
         index = bisect_left(known, (seq + 1,))
         first, offset, end, size = known[index - 1] if index else (self.start, 0, self.start, 0)
@@ -108,7 +112,7 @@ class Segment:
                 high = middle
         return first, offset
 
-    def _next_header(self, offset: int, stop: int) -> tuple[int, int, int, int] | None:
+    def _next_header(self, offset: int, stop: int) -> Known | None:
         for base in range(offset, stop, _WINDOW):
             span = min(_WINDOW, stop - base)
             data = self.read(base, span + HEADER_BYTES)

@@ -9,6 +9,7 @@ from gitmem.errors import GitmemError
 from gitmem.log import frames
 from gitmem.log.rewrite import install, rewrite
 from gitmem.log.segment import Segment, name_of, names_in, starts_in
+from gitmem.log.writer import SEGMENT_EVENTS
 from gitmem.store import LockTimeout, Store
 
 _MISSING = "missing segment"
@@ -51,7 +52,8 @@ def verify(store: Store) -> Report:
 
 def repair(store: Store, timeout: float = 5.0) -> list[Damage]:
     """Move damaged bytes to `damaged/` and record lost numbers as gaps. Return what was mended."""
-    verify(store)  # refuses a newer format before anything is written
+    if not verify(store).damage:  # this also refuses a newer format before anything is written
+        return []
     try:
         with store.lock("log", timeout) as lock:
             starts = starts_in(store)
@@ -60,13 +62,20 @@ def repair(store: Store, timeout: float = 5.0) -> list[Damage]:
             for start, following in _spans(starts):
                 lock.beat()
                 if damage := _check(store, start, following, locked=True).damage:
-                    rewrite(store, start, following)
+                    _mend(store, start, following, damage[-1])
                     mended += damage
             return mended
     except LockTimeout:
         raise GitmemError("cannot repair the log: a stalled process holds log.lock") from None
     except OSError as error:
         raise GitmemError(f"cannot repair the log in {store.root}: {error.strerror}") from error
+
+
+def _mend(store: Store, start: int, following: int | None, last: Damage) -> None:
+    if following is None and last.reason == _MISSING:
+        following = int(last.segment[:12]) + SEGMENT_EVENTS
+        install(store, store.path("log", name_of(following)), frames.frame(following, 0))
+    rewrite(store, start, following)
 
 
 def _spans(starts: list[int]) -> list[tuple[int, int | None]]:

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 SEGMENT_BYTES = 2 * 1024 * 1024
 SEAL_AT = 256  # loose frames
-_SEGMENT_EVENTS = SEGMENT_BYTES // 8  # each event's id takes 8 bytes, however well it compresses
+# The numbers left free for a missing segment, should it return. An id takes 8 bytes, compressed.
+SEGMENT_EVENTS = SEGMENT_BYTES // 8
 
 
 class Writer:
@@ -25,6 +26,8 @@ class Writer:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._path = ""
+        self.end = self._start = self._size = self._loose = 0
         if starts := starts_in(store):
             self._open(starts[-1])
             drop_scratch(store)
@@ -63,7 +66,7 @@ class Writer:
             self._open(start)
         elif header.flags & frames.CONTINUED:
             warn(f"the log segment after {segment.name} is missing; run `git mem verify`")
-            self._begin(header.end + _SEGMENT_EVENTS)  # leave its numbers free, should it return
+            self._begin(header.end + SEGMENT_EVENTS)
         else:
             self._start, self._path, self._size = start, segment.path, segment.size
             self.end, self._loose = header.end, header.loose
