@@ -8,6 +8,7 @@ from typing import Any, Literal
 from gitmem import times
 from gitmem.errors import GitmemError, UsageError
 from gitmem.event import Event
+from gitmem.git.graph import Graph
 from gitmem.git.lineage import Lineage, Version
 from gitmem.git.objects import HUGE, SNIFF, Missing, Objects, hunks, is_binary, shallow_commits
 from gitmem.git.repo import Repo
@@ -75,10 +76,10 @@ def _versions(
     """The versions that HEAD reaches or, failing that, those of other branches; and which."""
     for revisions in ([head] if head else [], _OTHER_REFS):
         if revisions:
-            lineage = Lineage(repo, revisions, submodule=submodule)
-            if versions := lineage.versions(path):
+            graph = Graph(repo, revisions, submodule=submodule)
+            if versions := Lineage(graph, path).versions():
                 return versions, revisions is not _OTHER_REFS
-            if lineage.was_folder:
+            if graph.saw_folder:
                 raise _folder(path)
     message = f"no commit has a file {path}"
     if shallow_commits(repo):

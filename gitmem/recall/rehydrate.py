@@ -152,11 +152,12 @@ def _at_or_before(objects: Objects, commit: Commit, path: str) -> tuple[Commit, 
 
 
 def _under_another_name(objects: Objects, commit: Commit, path: str) -> tuple[Commit, str, Entry]:
+    from gitmem.git.graph import Graph
     from gitmem.git.lineage import Lineage
 
     head = objects.repo.head()[0]
-    lineage = Lineage(objects.repo, [commit.id, *filter(None, [head])])
-    names = [*lineage.other_names(path, commit.id), path]
+    graph = Graph(objects.repo, [commit.id, *filter(None, [head])])
+    names = [*Lineage(graph, path).other_names(commit.id), path]
     for name in names:
         if (entry := objects.entry(commit, name)) and entry.kind == "file":
             return commit, name, entry

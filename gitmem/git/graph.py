@@ -1,0 +1,162 @@
+"""The commits that some revisions reach, and what a path holds in each of them."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import IO
+
+from gitmem.git.objects import Missing, is_partial
+from gitmem.git.repo import GitError, Repo, decode_path, encode_path
+
+Blobs = dict[bytes, bytes]  # a blob's id by commit; b"" where the commit has no such file
+
+_DIFF = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none")
+# Neighbouring commits share their trees' bases, so a cache that is soon reused is the quickest.
+_SMALL_CACHE = ("-c", "core.deltaBaseCacheLimit=16m")
+_DESCRIBED = re.compile("-g[0-9a-fA-F]{4}")  # older gits take TREE:v1-g1234abc for that commit
+_EMPTY_TREES = {
+    40: b"4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+    64: b"6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
+}
+
+
+class Graph:
+    """Ids are hex digits in bytes, as git writes them. The first `blobs` call fills `parents`.
+
+    A submodule's commits are no objects of this repository, so `submodule` must say if the path
+    that will be looked up is one.
+    """
+
+    def __init__(self, repo: Repo, revisions: Sequence[str], *, submodule: bool = False) -> None:
+        self.parents: dict[bytes, tuple[bytes, ...]] = {}
+        self.saw_folder = False  # whether a path that was looked up is a folder in some commit
+        self._repo = repo
+        self._revisions = revisions
+        self._partial = is_partial(repo)
+        self._submodule = submodule
+        self._trees: dict[bytes, bytes] = {}
+
+    def blobs(self, path: str, commits: set[bytes] | None = None) -> Blobs:
+        """The file at this path in each of these commits, or in all."""
+        if commits is None:
+            asked: Iterable[bytes] = self._trees
+            trees = iter(self._trees.values()) if self._trees else self._walk()
+        else:  # in the walk's order, which is the order that git packs them in
+            asked = list(filter(commits.__contains__, self._trees))
+            trees = map(self._trees.__getitem__, asked)
+        # cat-file is the quicker, but it reads lines, and names only objects that are here.
+        plain = path.isprintable() and not _DESCRIBED.search(path)
+        plain = plain and not self._partial and not self._submodule
+        found = (self._by_cat_file if plain else self._by_diff_tree)(path, trees)
+        return dict(zip(asked, found, strict=True))
+
+    def ancestors(self, starts: list[bytes]) -> set[bytes]:
+        """These commits and all that they reach."""
+        seen, stack = set(starts), list(starts)
+        while stack:
+            for parent in self.parents[stack.pop()]:
+                if parent not in seen:
+                    seen.add(parent)
+                    stack.append(parent)
+        return seen
+
+    def newest_first(self) -> Iterator[bytes]:
+        """The walk's order, which is by date, mended so that no commit precedes its child."""
+        children = Counter(chain.from_iterable(self.parents.values()))
+        early = set()
+        for commit in self.parents:
+            if children.get(commit):
+                early.add(commit)
+                continue
+            ready = [commit]
+            for each in ready:
+                yield each
+                for parent in self.parents[each]:
+                    children[parent] -= 1
+                    if parent in early and not children[parent]:
+                        ready.append(parent)
+
+    def renames(self, commits: Iterable[bytes]) -> Iterator[tuple[bytes, bytes, str, str]]:
+        """Each rename that these commits made: commit, parent, old name and new name."""
+        pairs = [(commit, parent) for commit in commits for parent in self.parents[commit]]
+        if not pairs:
+            return
+        lines = [b"%s %s\n" % pair for pair in pairs]
+        similar = "-M100%" if self._partial else "-M"  # ids can be compared without the blobs
+        output = self._feed((*_DIFF, "--always", "--diff-filter=R", similar, "-l2000"), lines)
+        place = -1
+        for row in re.finditer(rb"\w+\0|:[^\0]+\0([^\0]+)\0([^\0]+)\0", output):
+            if row[1] is None:
+                place += 1
+            else:
+                yield *pairs[place], decode_path(row[1]), decode_path(row[2])
+
+    def _walk(self) -> Iterator[bytes]:
+        """Note each commit and give its tree, as soon as git finds it."""
+        options = ("--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P")
+        with tempfile.TemporaryFile() as errors:
+            arguments = ("rev-list", *options, *self._revisions, "--")
+            with self._repo.spawn(*arguments, stderr=errors) as process:
+                assert process.stdout
+                for row in map(tuple, map(bytes.split, process.stdout)):
+                    self._trees[row[0]] = row[1]
+                    self.parents[row[0]] = row[2:]
+                    yield row[1]
+            if process.returncode:
+                raise self._failure(errors)
+
+    def _by_cat_file(self, path: str, trees: Iterator[bytes]) -> list[bytes]:
+        """The first folder is looked up alone, since it has far fewer versions than the root."""
+        first, _, rest = encode_path(path).partition(b"/")
+        found = self._check((b"%s:%s\n" % (tree, first) for tree in trees), "%(objectname)")
+        ids = [line for line in dict.fromkeys(found) if b" " not in line]
+        ending = b":%s\n" % rest if rest else b"\n"
+        rows = self._check((id + ending for id in ids), "%(objecttype) %(objectname)")
+        self.saw_folder |= any(row.startswith(b"tree ") for row in rows)
+        files = {id: row[5:] for id, row in zip(ids, rows, strict=True) if row[:5] == b"blob "}
+        return [files.get(line, b"") for line in found]
+
+    def _check(self, names: Iterable[bytes], format: str) -> list[bytes]:
+        return self._feed(("cat-file", "--buffer", f"--batch-check={format}"), names).splitlines()
+
+    def _by_diff_tree(self, path: str, trees: Iterator[bytes]) -> list[bytes]:
+        pairs = (b"%s %s\n" % (_EMPTY_TREES[len(tree)], tree) for tree in trees)
+        output = self._feed((*_DIFF, "--no-renames", "--", path), pairs)
+        wanted, found = encode_path(path), []
+        for row in re.finditer(rb"\w+ \w+\n|:\d+ \d+ \w+ (\w+) A\0([^\0]+)\0", output):
+            if row[1] is None:
+                found.append(b"")
+            elif row[2] == wanted:
+                found[-1] = row[1]
+            else:
+                self.saw_folder = True
+        return found
+
+    def _feed(self, arguments: tuple[str, ...], lines: Iterable[bytes]) -> bytes:
+        """Run git on input that is still arriving. It writes to files, so it never blocks."""
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+            process = self._repo.spawn(*_SMALL_CACHE, *arguments, stdout=output, stderr=errors)
+            with contextlib.suppress(BrokenPipeError), process:
+                assert process.stdin
+                process.stdin.writelines(lines)
+            errors.seek(0)
+            # Git tells of a tree that it cannot read, but goes on as if it were not asked for.
+            if process.wait() or re.search(rb"(?m)^error: ", errors.read()):
+                raise self._failure(errors)
+            output.seek(0)
+            return output.read()
+
+    def _failure(self, errors: IO[bytes]) -> GitError | Missing:
+        errors.seek(0)
+        reason = decode_path(errors.read()).strip().rpartition("\n")[2]
+        if self._partial:
+            return Missing(
+                f"this partial clone lacks the folders of older commits ({reason}); "
+                "`git fetch --refetch --filter=blob:none` gets them"
+            )
+        return GitError(f"git cannot read the history: {reason}")
