@@ -18,7 +18,7 @@ from gitmem.log.secrets import (
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Callable, Iterable, Sequence
     from typing import Any
 
     from gitmem.event import Event
@@ -29,7 +29,11 @@ if TYPE_CHECKING:
 _NAMES = {rule.name for rule in TOKENS + CONTEXTS} | {"pattern", "timeout"}
 _MOST_PASSES = 8
 
-_CLUES = tuple(dict.fromkeys(clue for rule in CONTEXTS for clue in rule.clues))
+_CLUES = {
+    clue: [rule for rule in CONTEXTS if clue in rule.clues]
+    for owner in CONTEXTS
+    for clue in owner.clues
+}
 _PREFIXES = tuple((clue, rule) for rule in TOKENS for clue in rule.clues)
 _WORD_SHAPE = bytes(
     ord("w" if code < 128 and (chr(code).isalnum() or chr(code) in "_-.") else " ")
@@ -48,7 +52,7 @@ class Redactor:
         self._patterns = [Pattern(source) for source in patterns]
 
     def text(self, text: str) -> str:
-        return _settle(text, _token_rules(text) + _context_rules(text), self._patterns)
+        return _settle(text, _all_rules, self._patterns)
 
     def event(self, event: Event) -> Event:
         """The event itself if it holds no secret, or else a masked copy."""
@@ -64,9 +68,7 @@ class Redactor:
         ]  # fmt: skip
         if event.data:
             _gather(event.data, strings)
-        whole = "\n".join(strings)
-        rules = _token_rules(whole) + _context_rules(whole)
-        if not rules and not (self._patterns and any(p.clue in whole for p in self._patterns)):
+        if not self._may_hold_secret("\n".join(strings)):
             return event
         opener = _left_open(event.title, event.text)
         masked = event.replace(
@@ -76,10 +78,22 @@ class Redactor:
             branch=event.branch and self.text(event.branch),
             session=event.session and self.text(event.session),
             tags=[self.text(tag) for tag in event.tags],
-            files=[_settle(path, _token_rules(path), ()) for path in event.files],
+            files=[_settle(path, _token_rules, ()) for path in event.files],
             data=self._data(event.data, ""),
         )
         return event if masked == event else masked
+
+    def _may_hold_secret(self, lines: str) -> bool:
+        """One screen over all of an event's strings, which nearly every clean event passes."""
+        if _token_rules(lines):
+            return True
+        if rules := _context_rules(lines):
+            folded = lines.lower() + "\n"
+            if "authorization\n" in folded or "cookie\n" in folded:  # as keys in `data`
+                return True
+            if any(rule.compiled().search(lines) for rule in rules):
+                return True
+        return bool(self._patterns) and any(pattern.clue in lines for pattern in self._patterns)
 
     def _data(self, value: Any, name: str) -> Any:
         """A JSON value, masked. `name` is the key that it lies under."""
@@ -134,14 +148,21 @@ def _left_open(title: str, text: str) -> str:
     depth = max((depth for _, depth in private_sections(title)), default=0)
     header = re.search(KEY_HEADER, title)
     if not depth and header and not re.search(KEY_FOOTER, title):
-        return header[0] + "\n"
+        return "" if _mask("private-key") in text else header[0] + "\n"
     return "<private>" * depth
+
+
+def _all_rules(text: str) -> list[Rule]:
+    return _token_rules(text) + _context_rules(text)
 
 
 def _context_rules(text: str) -> list[Rule]:
     folded = text.lower()
-    found = [clue for clue in _CLUES if clue in folded]
-    return [rule for rule in CONTEXTS if any(clue in rule.clues for clue in found)] if found else []
+    found: list[Rule] = []
+    for clue in _CLUES:
+        if clue in folded:
+            found += _CLUES[clue]
+    return found and [rule for rule in CONTEXTS if rule in found]
 
 
 def _token_rules(text: str) -> list[Rule]:
@@ -157,24 +178,21 @@ def _token_rules(text: str) -> list[Rule]:
         words.append(text[start:end])
         start = shape.find(_LONG_WORD, end)
     joined = "".join(words)
-    if not joined.strip("0123456789abcdef-"):  # commit and session ids
+    if not joined.encode().translate(None, b"0123456789abcdef-"):  # commit and session ids
         return []
     return list(dict.fromkeys([rule for prefix, rule in _PREFIXES if prefix in joined]))
 
 
-def _settle(text: str, rules: Sequence[Rule], patterns: Sequence[Pattern]) -> str:
+def _settle(text: str, rules_for: Callable[[str], list[Rule]], patterns: Sequence[Pattern]) -> str:
     """Mask until nothing changes: a mask can alter what its neighbours look like."""
-    if not rules and not patterns:
-        return text
     for _ in range(_MOST_PASSES):
-        found = [(*span, rule.name) for rule in rules for span in rule.spans(text)]
+        found = [(*span, rule.name) for rule in rules_for(text) for span in rule.spans(text)]
         for pattern in patterns:
             try:
                 found += [(*span, "pattern") for span in pattern.spans(text)]
             except (TimeoutError, MemoryError):
-                warn(
-                    f"the redaction pattern {pattern.source[:200]!r} took too long, so a whole text was masked"
-                )
+                shown = pattern.source[:200]
+                warn(f"the redaction pattern {shown!r} took too long, so a whole text was masked")
                 return _mask("timeout")
         masked = _apply(text, found) if found else text
         if masked == text:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 # Every provider token has this many letters, digits, `_`, `-` or `.` in a row, prefix included.
 SHORTEST_TOKEN = 20
 
+_PRIVATE_TAG = r"(?ai)<(/?)private\s*+>"
+
 
 class Rule:
     """A kind of secret. Its pattern is compiled only once a text holds one of its `clues`.
@@ -33,9 +35,15 @@ class Rule:
         self.clues = clues.split()
         self.pattern = pattern
         self.accept = accept
+        self._compiled: re.Pattern[str] | None = None
+
+    def compiled(self) -> re.Pattern[str]:
+        if self._compiled is None:
+            self._compiled = re.compile(self.pattern, re.ASCII)
+        return self._compiled
 
     def spans(self, text: str) -> Iterator[Span]:
-        for match in re.finditer(self.pattern, text, re.ASCII):
+        for match in self.compiled().finditer(text):
             group = match.lastindex or 0
             if self.accept is None or self.accept(match[group]):
                 yield match.span(group)
@@ -54,7 +62,7 @@ class _Private(Rule):
 def private_sections(text: str) -> Iterator[tuple[Span, int]]:
     """Each outermost `<private>` section, and how many tags it leaves open."""
     start = depth = 0
-    for tag in re.finditer(r"(?ai)<(/?)private\s*+>", text):
+    for tag in re.finditer(_PRIVATE_TAG, text):
         if not tag[1]:
             start = start if depth else tag.start()
             depth += 1
@@ -68,8 +76,10 @@ def private_sections(text: str) -> Iterator[tuple[Span, int]]:
 
 # A token starts a word, or follows an escape such as `\n`, `%3D` or a terminal's colour code.
 _START = (
-    r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)|(?<=\[m))"
+    r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})"
+    r"|(?<=\[m)|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 )
+_UNMISTAKABLE = ("github-token", "gitlab-token", "slack-token")  # even in the middle of a word
 _ALNUM = "[A-Za-z0-9]"
 
 
@@ -77,7 +87,8 @@ def _token(
     name: str, prefixes: str, rest: str, accept: Callable[[str], bool] | None = None
 ) -> Rule:
     starts = "|".join(map(re.escape, prefixes.split()))
-    return Rule(name, prefixes, f"(?=(?:{starts})){_START}(?:{starts}){rest}", accept)
+    boundary = "" if name in _UNMISTAKABLE else f"(?=(?:{starts})){_START}"
+    return Rule(name, prefixes, f"{boundary}(?:{starts}){rest}", accept)
 
 
 def _is_no_name(token: str) -> bool:
@@ -138,18 +149,19 @@ TOKENS = (
 KEY_HEADER = r"----[- ]BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?[- ]----"
 KEY_FOOTER = KEY_HEADER.replace("BEGIN", "END")
 _BASE64 = "[A-Za-z0-9+/=]"
-# A line break, real or escaped, with what a diff, a listing or source code puts around it.
-_BREAK = r"(?:\\++[nr]|[^A-Za-z0-9/]|\d{1,6}+(?![A-Za-z+/=])){1,40}?"
+_ESCAPED_BREAK = r"(?:\\++[nr]){1,2}"
 _KEY_BODY = (
     rf"(?:(?:[^-]++|-(?!---[- ][BE]))*+{KEY_FOOTER}"
-    # With no END line: up to 200 characters of headers, the full lines, then a short one.
-    rf"|[\s\S]{{0,200}}?{_BASE64}{{16,}}+(?:[^A-Za-z]{{0,24}}?(?:\\++[nr]){{0,2}}{_BASE64}{{40,}}+)*+"
-    rf"(?:(?:\r?\n|(?:\\++[nr]){{1,2}}){_BASE64}++(?![ ]?\w))?)"
+    # With no END line: some headers, the full lines, then a short one. A line may carry the marks
+    # of a diff or a numbered listing.
+    rf"|[\s\S]{{0,200}}?{_BASE64}{{16,}}+"
+    rf"(?:[^A-Za-z]{{0,24}}?(?:{_ESCAPED_BREAK})?{_BASE64}{{40,}}+)*+"
+    rf"(?:(?:\r?\n|{_ESCAPED_BREAK})[ \t\d→|-]*+{_BASE64}++(?![ ]?\w))?)"
 )
 
 _HEADER = r"""\\?["']?\]?[ \t]{0,8}[:=,][ \t]{0,8}\\?["'`]?"""
 _ARGUMENT = r"""(?:"([^"\n]{1,256}+)"|'([^'\n]{1,256}+)'|([^\s"'`\\-][^\s"'`\\]*+))"""
-_SAME_COMMAND = r"(?:[^\n|;]|(?<=\\)\n){0,400}?"
+_SAME_COMMAND = r"(?:(?!mysql |docker )[^\n|;]|(?<=\\)\n){0,300}?"
 
 
 def _is_credential(value: str) -> bool:
@@ -162,7 +174,7 @@ def _is_cookie(value: str) -> bool:
 
 # Clues here are in lower case, and are looked for everywhere.
 CONTEXTS = (
-    _Private("private", "private", ""),
+    _Private("private", "private", _PRIVATE_TAG),
     Rule("private-key", "private", KEY_HEADER + _KEY_BODY),
     Rule(
         "url-credentials",
@@ -188,7 +200,8 @@ CONTEXTS = (
         "authorization",
         "auth",
         rf"(?i)authorization{_HEADER}(?:(?:bearer|basic|token|apikey|bot|negotiate|ntlm) ++"
-        r"(?![a-z]++[,.]? [a-z])([\w.~+/=:|%-]++)|(?:digest|oauth|aws4-[\w-]{1,20}) (\w++=[^\r\n]++))",
+        r"([\w.~+/=:|%-]++)"
+        r"|(?:digest|oauth|aws4-[\w-]{1,20}) (\w++=[^\r\n]++))",
         passwords.is_literal,
     ),
     Rule(
@@ -221,5 +234,5 @@ CONTEXTS = (
         rf"|docker login {_SAME_COMMAND}(?<= )-p ){_ARGUMENT}",
         passwords.is_literal,
     ),
-    _Assignments("password", passwords.CLUES, ""),
+    _Assignments("password", passwords.CLUES, passwords.SCREEN),
 )
