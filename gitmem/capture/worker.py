@@ -41,9 +41,9 @@ def work(store: Store, catch_up: Callable[[], None]) -> None:
         while _take_turn(store, catch_up):
             pass
     except Exception as error:
-        from gitmem import trouble
+        from gitmem.trouble import record
 
-        trouble.record(store, "worker", error)
+        record(store, "worker", error)
 
 
 def detach() -> None:

@@ -7,6 +7,7 @@ exit status. It also says whether gitmem made the file, so that it can be undone
 import os
 import re
 import stat
+from collections.abc import Container
 from pathlib import Path
 
 from gitmem.git.hooks import scripts
@@ -65,7 +66,7 @@ def has_block(path: Path) -> bool:
 def add(repo: Repo) -> None:
     folder(repo).mkdir(exist_ok=True)
     slots = {slot(repo, event): event for event in scripts.EVENTS}
-    remove(repo, but=set(slots))
+    remove(repo, but=slots)
     for path, event in slots.items():
         text = read(path)
         made = not path.exists() or _is_ours(text)
@@ -74,7 +75,7 @@ def add(repo: Repo) -> None:
         _replace(path, first + b"\n" + _block(event, made) + rest, mode)
 
 
-def remove(repo: Repo, but: frozenset[Path] | set[Path] = frozenset()) -> bool:
+def remove(repo: Repo, but: Container[Path] = ()) -> bool:
     """Take the blocks out, also from scripts that were renamed. Returns whether there were any."""
     if folder(repo).is_symlink():
         return False

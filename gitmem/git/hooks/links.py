@@ -67,7 +67,7 @@ def _in_relay(repo: Repo) -> list[str]:
         if not path.exists():
             causes.append(f"{path} is missing, so no {path.name} hook runs")
         elif files.read(path) != script:
-            causes.append(f"{path} was overwritten by {files.manager(path) or 'another script'}")
+            causes.append(f"{path} was overwritten, or comes from another version of gitmem")
         elif not os.access(path, os.X_OK):
             causes.append(_no_run_bit(path))
     return causes

@@ -12,6 +12,7 @@ from gitmem.git.hooks import files, include, scripts
 from gitmem.git.repo import Repo, encode_path
 
 _HEADER = "#!/bin/sh\n# Written by `git mem init`. Your own hooks do not belong in this folder.\n"
+_FOOTER = "# The end of gitmem's script.\n"
 _ALWAYS = (
     *scripts.EVENTS, "applypatch-msg", "pre-applypatch", "pre-commit", "pre-merge-commit",
     "prepare-commit-msg", "commit-msg", "pre-rebase", "post-checkout", "pre-auto-gc",
@@ -54,6 +55,7 @@ def add(repo: Repo) -> None:
     for path, script in wanted(repo).items():
         store.write(str(path), script)
         path.chmod(os.stat(store.root).st_mode & 0o777)
+    store.write(store.path("hooks", "relay.last"), b"")  # the scripts' cache
     setting = f"[core]\n\thooksPath = {include.quote(str(folder(repo)))}\n"
     store.write(store.path("hooks", "relay.config"), encode_path(setting))
     # The path is absolute, so it must lapse when the repository moves, or no hook would run at all.
@@ -67,13 +69,13 @@ def remove(repo: Repo) -> None:
         path.unlink()
     if folder(repo).exists():
         folder(repo).rmdir()
-    Path(repo.store.path("hooks", "relay.config")).unlink(missing_ok=True)
+    for name in ("relay.config", "relay.last"):
+        Path(repo.store.path("hooks", name)).unlink(missing_ok=True)
 
 
 def rescue(repo: Repo) -> list[str]:
     """Move aside what other tools have put in the folder, and say where it went."""
-    ours = {event: _script(event).encode() for event in (*_ALWAYS, *_IF_PRESENT)}
-    strays = [path for path in folder(repo).glob("*") if files.read(path) != ours.get(path.name)]
+    strays = [path for path in folder(repo).glob("*") if not _is_ours(path)]
     if not strays:
         return []
     aside = repo.store.folder("displaced-hooks", os.urandom(4).hex())
@@ -83,7 +85,13 @@ def rescue(repo: Repo) -> list[str]:
     return [f"Moved {names} to {aside}: hooks of your own belong in {destination(repo)}."]
 
 
+def _is_ours(path: Path) -> bool:
+    """Whether some version of gitmem wrote the script, and nobody has added to it."""
+    text = files.read(path)
+    return text.startswith(_HEADER.encode()) and text.endswith(_FOOTER.encode())
+
+
 def _script(event: str) -> str:
     stub = scripts.stub(event) if event in scripts.EVENTS else ""
     lfs = scripts.part("lfs") if event == "pre-push" else ""
-    return _HEADER + stub + scripts.part("forward", event) + lfs
+    return _HEADER + stub + scripts.part("forward", event) + lfs + _FOOTER

@@ -4,33 +4,40 @@ import contextlib
 import os
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from gitmem.errors import GitmemError
 from gitmem.git.hooks import files, include, links, relay, scripts
 from gitmem.git.repo import Repo
+from gitmem.store import LockTimeout
 
 _MADE_FOLDER = ("hooks", "made-hooks-folder")
 
 
 def install(repo: Repo) -> list[str]:
-    try:
-        with repo.store.lock("hooks", 30):
-            return _install(repo)
-    except OSError as error:
-        raise GitmemError(f"cannot install the git hooks: {error}") from error
+    with _changing(repo, "install"):
+        return _install(repo)
 
 
 def uninstall(repo: Repo) -> list[str]:
+    with _changing(repo, "remove"):
+        notes = relay.rescue(repo)
+        found = [include.remove(repo), _remove_blocks(repo)]
+        if os.path.isdir(repo.store.path("hooks")):
+            shutil.rmtree(repo.store.path("hooks"))
+    return ["Removed the git hooks." if any(found) else "No git hooks were installed.", *notes]
+
+
+@contextlib.contextmanager
+def _changing(repo: Repo, verb: str) -> Iterator[None]:
     try:
         with repo.store.lock("hooks", 30):
-            notes = relay.rescue(repo)
-            found = [include.remove(repo), _remove_blocks(repo)]
-            if os.path.isdir(repo.store.path("hooks")):
-                shutil.rmtree(repo.store.path("hooks"))
+            yield
+    except LockTimeout:
+        raise GitmemError(f"cannot {verb} the git hooks: another process is at them") from None
     except OSError as error:
-        raise GitmemError(f"cannot remove the git hooks: {error}") from error
-    return ["Removed the git hooks." if any(found) else "No git hooks were installed.", *notes]
+        raise GitmemError(f"cannot {verb} the git hooks: {error}") from error
 
 
 def _install(repo: Repo) -> list[str]:
@@ -76,11 +83,14 @@ def _through_config(repo: Repo) -> list[str]:
 def _through_relay(repo: Repo, obstacle: str) -> list[str]:
     relay.add(repo)
     _remove_blocks(repo)
-    return [
+    notes = [
         f"Installed the git hooks in {relay.folder(repo)}, since {obstacle}.",
-        f"Git now looks there, and each passes on to yours in {relay.destination(repo)}, "
-        "where nothing was changed.",
+        f"core.hooksPath now names that folder. Your hooks in {relay.destination(repo)} "
+        "are unchanged, and run from there.",
     ]
+    if relay.hooks_path(repo) is None:
+        notes.append("Before `pre-commit install` or `lefthook install`, run `git mem uninstall`.")
+    return notes
 
 
 def _through_files(repo: Repo) -> list[str]:
