@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
+import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, cycle, islice
 from typing import IO
 
 from gitmem.git.objects import Missing, is_partial
@@ -19,6 +21,9 @@ _DIFF = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-s
 # Neighbouring commits share their trees' bases, so a cache that is soon reused is the quickest.
 _SMALL_CACHE = ("-c", "core.deltaBaseCacheLimit=16m")
 _DESCRIBED = re.compile("-g[0-9a-fA-F]{4}")  # older gits take TREE:v1-g1234abc for that commit
+_UNREADABLE = re.compile(rb"(?m)^error: ")
+_PROCESSES = 4
+_TURN = 1000  # lines; about what a pipe holds
 _EMPTY_TREES = {
     40: b"4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     64: b"6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
@@ -88,7 +93,7 @@ class Graph:
             return
         lines = [b"%s %s\n" % pair for pair in pairs]
         similar = "-M100%" if self._partial else "-M"  # ids can be compared without the blobs
-        output = self._feed((*_DIFF, "--always", "--diff-filter=R", similar, "-l2000"), lines)
+        (output,) = self._feed((*_DIFF, "--always", "--diff-filter=R", similar, "-l2000"), lines)
         place = -1
         for row in re.finditer(rb"\w+\0|:[^\0]+\0([^\0]+)\0([^\0]+)\0", output):
             if row[1] is None:
@@ -121,12 +126,21 @@ class Graph:
         files = {id: row[5:] for id, row in zip(ids, rows, strict=True) if row[:5] == b"blob "}
         return [files.get(line, b"") for line in found]
 
-    def _check(self, names: Iterable[bytes], format: str) -> list[bytes]:
-        return self._feed(("cat-file", "--buffer", f"--batch-check={format}"), names).splitlines()
+    def _check(self, names: Iterator[bytes], format: str) -> list[bytes]:
+        """cat-file's line for each name. Processes take turns at them, as reading trees is slow."""
+        arguments = ("cat-file", "--buffer", f"--batch-check={format}")
+        turns = iter(lambda: b"".join(islice(names, _TURN)), b"")
+        outputs = self._feed(arguments, turns, min(_PROCESSES, os.cpu_count() or 1))
+        lines: list[bytes] = []
+        for output in cycle([iter(output.splitlines()) for output in outputs]):
+            if not (turn := list(islice(output, _TURN))):
+                break
+            lines += turn
+        return lines
 
     def _by_diff_tree(self, path: str, trees: Iterator[bytes]) -> list[bytes]:
         pairs = (b"%s %s\n" % (_EMPTY_TREES[len(tree)], tree) for tree in trees)
-        output = self._feed((*_DIFF, "--no-renames", "--", path), pairs)
+        (output,) = self._feed((*_DIFF, "--no-renames", "--", path), pairs)
         wanted, found = encode_path(path), []
         for row in re.finditer(rb"\w+ \w+\n|:\d+ \d+ \w+ (\w+) A\0([^\0]+)\0", output):
             if row[1] is None:
@@ -137,19 +151,31 @@ class Graph:
                 self.saw_folder = True
         return found
 
-    def _feed(self, arguments: tuple[str, ...], lines: Iterable[bytes]) -> bytes:
-        """Run git on input that is still arriving. It writes to files, so it never blocks."""
-        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-            process = self._repo.spawn(*_SMALL_CACHE, *arguments, stdout=output, stderr=errors)
-            with contextlib.suppress(BrokenPipeError), process:
-                assert process.stdin
-                process.stdin.writelines(lines)
-            errors.seek(0)
+    def _feed(self, command: tuple[str, ...], parts: Iterable[bytes], ways: int = 1) -> list[bytes]:
+        """Deal input that is still arriving to as many git processes, and give each one's output.
+
+        They write to files, so they never block.
+        """
+        with contextlib.ExitStack() as files:
+            errors = files.enter_context(tempfile.TemporaryFile("a+b"))
+            outputs = [files.enter_context(tempfile.TemporaryFile()) for _ in range(ways)]
+            processes: list[subprocess.Popen[bytes]] = []
+            with contextlib.suppress(BrokenPipeError), contextlib.ExitStack() as running:
+                for way, part in zip(cycle(range(ways)), parts):
+                    if way == len(processes):
+                        process = self._repo.spawn(
+                            *_SMALL_CACHE, *command, stdout=outputs[way], stderr=errors
+                        )
+                        processes.append(running.enter_context(process))
+                    stdin = processes[way].stdin
+                    assert stdin
+                    stdin.write(part)
+            for file in (errors, *outputs):
+                file.seek(0)
             # Git tells of a tree that it cannot read, but goes on as if it were not asked for.
-            if process.wait() or re.search(rb"(?m)^error: ", errors.read()):
+            if any(each.wait() for each in processes) or _UNREADABLE.search(errors.read()):
                 raise self._failure(errors)
-            output.seek(0)
-            return output.read()
+            return [output.read() for output in outputs]
 
     def _failure(self, errors: IO[bytes]) -> GitError | Missing:
         errors.seek(0)

@@ -261,3 +261,13 @@ def test_a_damaged_tree_is_not_taken_for_a_deletion(either_git, repo):
     (repo.path / ".git/objects" / tree[:2] / tree[2:]).unlink()
     with pytest.raises(GitmemError, match="cannot read the history"):
         ask(repo, "a")
+
+
+def test_a_long_history_is_shared_between_processes_in_order(repo):
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter Tester <tester@example.com> 1 +0000\n"
+        f"data <<.\n{n}\n.\nM 644 inline d/{'a' if n % 7 == 0 else 'b'}\ndata <<.\n{n}\n.\n"
+        for n in range(2500)
+    )
+    repo.git("fast-import", input=stream)
+    assert column(ask(repo, "d/a"), "title") == [str(n) for n in range(0, 2500, 7)][::-1]
