@@ -111,3 +111,34 @@ def from_line(line: bytes) -> Event:
 
 def id_of_line(line: bytes) -> str:
     return line[7:23].decode()
+
+
+def commit_event_id(commit: str) -> str:
+    return event_id("commit", commit)
+
+
+def revision_of(event: Event, source: str) -> Event:
+    """The bookkeeping event that restates a known event, as `source` has it."""
+    data = event.data | {"revises": event.id, "revised_kind": event.kind}
+    return event.replace(id=event_id("revision", event.id, source), kind="revision", data=data)
+
+
+def restated(event: Event) -> Event:
+    """What a revision says, under the id and kind that it revises. Any other event is itself."""
+    if event.kind != "revision":
+        return event
+    data = dict(event.data)
+    id, kind = data.pop("revises", None), data.pop("revised_kind", None)
+    valid = isinstance(id, str) and isinstance(kind, str)
+    return event.replace(id=id, kind=kind, data=data) if valid else event
+
+
+def strings(value: object) -> list[str]:
+    """The texts in a list that came from `data`, which an import may have filled with anything."""
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def pairs(value: object) -> list[tuple[str, str]]:
+    """Likewise, the pairs of texts."""
+    found = map(strings, value) if isinstance(value, list) else ()
+    return [(pair[0], pair[1]) for pair in found if len(pair) == 2]
