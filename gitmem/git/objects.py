@@ -12,6 +12,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.errors import GitmemError
+from gitmem.git.reach import shallow_commits
 from gitmem.git.repo import Repo, encode_path
 
 if TYPE_CHECKING:
@@ -212,12 +213,3 @@ def hunks(old: bytes, new: bytes) -> bytes:
 def is_partial(repo: Repo) -> bool:
     keys = r"^(remote\..*\.(promisor|partialclonefilter)|extensions\.partialclone)$"
     return bool(repo.text("config", "--get-regexp", keys))
-
-
-def shallow_commits(repo: Repo) -> set[str]:
-    """The commits at which a shallow clone's history is cut off."""
-    try:
-        with open(os.path.join(repo.common_dir, "shallow"), encoding="ascii") as file:
-            return set(file.read().split())
-    except OSError:
-        return set()

@@ -44,6 +44,19 @@ class Repo:
             return _ask_git(start, dict(os.environ))
         return _walk_up(start) or _ask_git(start, clean_environment())
 
+    @classmethod
+    def of_git_dir(cls, git_dir: str) -> Repo:
+        """The worktree that a git folder belongs to."""
+        link = _read(git_dir, "gitdir")
+        inside = os.path.dirname(os.path.normpath(os.path.join(git_dir, link)))
+        found = _walk_up(os.path.realpath(inside))
+        if found and found.git_dir == os.path.realpath(git_dir):
+            return found
+        asked = _ask_git(git_dir, clean_environment())
+        tree = asked.config("core.worktree")  # as in a submodule
+        root = os.path.realpath(os.path.join(git_dir, tree)) if tree else None
+        return cls(root, asked.git_dir, asked.common_dir)
+
     def make_store(self) -> None:
         """Make the store's folder: private, unless `core.sharedRepository` says otherwise."""
         if not os.path.isdir(self.store.root):

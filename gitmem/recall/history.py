@@ -10,7 +10,8 @@ from gitmem.errors import GitmemError, UsageError
 from gitmem.event import Event
 from gitmem.git.graph import Graph
 from gitmem.git.lineage import Lineage, Version
-from gitmem.git.objects import HUGE, SNIFF, Missing, Objects, hunks, is_binary, shallow_commits
+from gitmem.git.objects import HUGE, SNIFF, Missing, Objects, hunks, is_binary
+from gitmem.git.reach import shallow_commits
 from gitmem.git.repo import Repo
 from gitmem.recall.rehydrate import NO_ROOM, fit
 

@@ -1,0 +1,117 @@
+"""Text to index tokens, the same way for events and for queries.
+
+A text gives a run of lower-case words, split at all punctuation, so `atomic_write_json` and
+`src/lib/i18n.ts` are found by any part, and whole as a phrase. Scripts written without spaces give
+overlapping bigrams. After the run come the extras: camelCase parts, and single syllables.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+import tantivy
+
+GAP = "|"  # takes a position and is not indexed, so that no phrase matches across it
+MAX_TOKEN_BYTES = 200
+
+_LOWER = bytes(ord(chr(c).lower()) if c < 128 and chr(c).isalnum() else 32 for c in range(256))
+_CASED = bytes(c if c < 128 and chr(c).isalnum() else 32 for c in range(256))
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z])").search
+_PARTS = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+").findall
+_RUNS = re.compile(r"w[wm]*|c[cm]*|e").finditer
+_UNSPACED = (
+    (0x0E00, 0x0EFF),  # Thai, Lao
+    (0x1100, 0x11FF),  # Hangul letters
+    (0x3005, 0x30FF),  # kana
+    (0x31F0, 0x9FFF),  # Han
+    (0xAC00, 0xD7FF),  # Hangul syllables
+    (0x20000, 0x3FFFF),  # more Han
+)
+_PLAIN: dict[int, str | None] = dict.fromkeys([*range(0x300, 0x370), *range(0xFE00, 0xFE10)])
+_PLAIN |= {ord(letter): plain for letter, plain in zip("øłđıħ", "oldih", strict=True)}
+
+
+class _Classes(dict[int, str]):
+    """Each character's class: w for words, c for unspaced scripts, m for marks, e for emoji."""
+
+    def __missing__(self, point: int) -> str:
+        character = chr(point)
+        category = unicodedata.category(character)
+        if category[0] == "M" or character in "ﾞﾟ":
+            found = "m"
+        elif category[0] in "LN":
+            base = ord(unicodedata.normalize("NFKC", character)[0])
+            found = "c" if any(low <= base <= high for low, high in _UNSPACED) else "w"
+        else:
+            found = "e" if category == "So" and point >= 0x2600 and point != 0xFFFD else " "
+        self[point] = found
+        return found
+
+
+_CLASSES = _Classes()
+
+
+def fold(text: str) -> str:
+    """Without case, accents or differences of Unicode form."""
+    if text.isascii():
+        return text.lower()
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", decomposed.translate(_PLAIN))
+
+
+def runs(text: str) -> Iterator[tuple[int, int, bool]]:
+    """The start and end of each word, and whether it is in a script written without spaces."""
+    for run in _RUNS(text.translate(_CLASSES)):
+        yield run.start(), run.end(), run[0][0] == "c"
+
+
+def bigrams(run: str) -> list[str]:
+    return [run[i : i + 2] for i in range(len(run) - 1)] or [run]
+
+
+def words(text: str) -> list[str]:
+    """The text's run of tokens, without the extras."""
+    found = []
+    for start, end, unspaced in runs(text):
+        run = fold(text[start:end])
+        found += bigrams(run) if unspaced else run.split()
+    return found
+
+
+def camel_parts(word: str) -> list[str]:
+    """`parseHTTPResponse` as parse, HTTP, Response. A word of one part gives none."""
+    if len(word) > MAX_TOKEN_BYTES or not word.isascii() or not _HUMP(word):
+        return []
+    parts: list[str] = _PARTS(word)
+    return parts if len(parts) > 1 else []
+
+
+def tokens(text: str) -> str:
+    """All of a text's tokens, separated by spaces."""
+    if text.isascii():
+        found = text.encode().translate(_LOWER).decode()
+    else:
+        found = " ".join(words(text))
+        for start, end, unspaced in runs(text):
+            if unspaced and len(run := fold(text[start:end])) > 1:
+                found += "".join(f" {GAP} {syllable}" for syllable in run)
+    if _HUMP(text):
+        cased = text.encode("ascii", "replace").translate(_CASED).decode().split()
+        humps = (camel_parts(word) for word in cased if not word.islower())
+        found += "".join(f" {GAP} {' '.join(parts).lower()}" for parts in humps if parts)
+    return found
+
+
+def analyzer(*, stemmed: bool) -> tantivy.TextAnalyzer:
+    """What tantivy does with `tokens`."""
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.whitespace())
+    builder = builder.filter(tantivy.Filter.custom_stopword([GAP]))
+    builder = builder.filter(tantivy.Filter.remove_long(MAX_TOKEN_BYTES + 1))
+    return (builder.filter(tantivy.Filter.stemmer("english")) if stemmed else builder).build()
+
+
+_stemmer = analyzer(stemmed=True).analyze
+
+
+def stem(token: str) -> str:
+    return (_stemmer(token) or [token])[0]

@@ -1,0 +1,111 @@
+"""The index's schema, and the document that stands for an event.
+
+Nothing is stored: a hit carries the event's place in the log. `stem` ranks single words, `word`
+has the unstemmed tokens with positions for phrases and prefixes, and `key` holds every exact value
+that a filter can ask for, as `field:value`.
+"""
+
+import unicodedata
+from collections.abc import Iterable
+
+import tantivy
+
+from gitmem.event import Event, commit_event_id, pairs, strings
+from gitmem.hookspecs import Kind
+from gitmem.index.analysis import GAP, fold, tokens
+
+VERSION = 1  # of the schema and the analysis; a change rebuilds every index
+MAX_FILES_AS_TEXT = 200  # `file:` finds them all
+MAX_KEY_CHARACTERS = 8000
+
+_JOIN = f" {GAP} ".join
+
+
+def schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("stem", tokenizer_name="stem", index_option="freq")
+    builder.add_text_field("word", tokenizer_name="word")
+    builder.add_text_field("key", tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("time", fast=True)
+    builder.add_integer_field("seq", fast=True)
+    builder.add_float_field("weight", fast=True)
+    return builder.build()
+
+
+def key(field: str, value: str) -> str:
+    term = f"{field}:{value}"[:MAX_KEY_CHARACTERS]
+    if term.isascii():
+        return term
+    return unicodedata.normalize("NFC", term.encode(errors="backslashreplace").decode())
+
+
+def body(event: Event) -> str:
+    """The event's tokens. Those of the title, tags and entities count twice."""
+    heavy = tokens(event.title)
+    if event.tags or event.data:
+        heavy = _JOIN([heavy, *map(tokens, event.tags + strings(event.data.get("entities")))])
+    return _JOIN([heavy, heavy, tokens(event.text), *map(tokens, event.files[:MAX_FILES_AS_TEXT])])
+
+
+def origin(event: Event) -> str | None:
+    """The commit that this event was read or derived from, and whose fate it shares."""
+    if event.commit and event.data:
+        source = event.data.get("derived_from") or (event.kind == "commit" and event.id)
+        if source and source == commit_event_id(event.commit):
+            return event.commit
+    return None
+
+
+def fields(event: Event, kind: Kind) -> list[tuple[str, str]]:
+    """The exact values that the core indexes."""
+    found = [("id", event.id), ("kind", event.kind)]
+    found += [("file", path) for path in event.files]
+    found += [("tag", fold(tag)) for tag in event.tags]
+    if event.author:
+        found.append(("author", fold(event.author)))
+    if event.commit:
+        found.append(("commit", event.commit.lower()))
+    if event.session:
+        found.append(("session", event.session.lower()))
+    if event.branch:
+        found.append(("branch", event.branch))
+    if kind.bookkeeping:
+        found.append(("is", "bookkeeping"))
+    if event.data:
+        found += _data_fields(event)
+    return found
+
+
+def _data_fields(event: Event) -> Iterable[tuple[str, str]]:
+    data = event.data
+    for entity in strings(data.get("entities")):
+        yield "entity", fold(entity)
+    for other in strings([data.get("derived_from")]) + strings(data.get("links")):
+        yield "link", other
+    if commit := origin(event):
+        yield "origin" if event.kind == "commit" else "derived", commit
+    if event.kind == "commit":
+        if commit:
+            yield "authored", str(data.get("author_time"))
+        if commit and data.get("shallow"):
+            yield "shallow", commit
+        for old, new in pairs(data.get("renames")):
+            yield "renamed", f"{new}\0{old}\0{event.time}"
+        if isinstance(changes := data.get("changes"), str):
+            for path, change in zip(event.files, changes, strict=False):
+                if change in "AR":
+                    yield "added", path
+
+
+def document(
+    event: Event, seq: int, millis: int, kind: Kind, values: Iterable[tuple[str, str]]
+) -> tantivy.Document:
+    made, text = tantivy.Document(), body(event)
+    made.add_text("stem", text)
+    made.add_text("word", text)
+    for field, value in values:
+        made.add_text("key", key(field, value))
+    made.add_integer("time", millis)
+    made.add_integer("seq", seq)
+    made.add_float("weight", 2**kind.weight - 2)  # tantivy multiplies a score by log2(2 + this)
+    return made

@@ -1,0 +1,244 @@
+"""Bringing the index up to date with the log, and logging what plugins derive on the way."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import tantivy
+
+from gitmem import crash, times
+from gitmem.errors import UsageError, warn
+from gitmem.event import Event, from_line, id_of_line, restated, revision_of
+from gitmem.index import analysis, documents
+from gitmem.index.ledger import Ledger
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import SCHEMA, Snapshot, ledger_name
+from gitmem.log.intake import check, prepare
+from gitmem.vql.conditions import Match
+
+_BATCH = 100_000  # documents between commits; their ids are held in memory
+_DERIVED_BATCH = 2000
+_HEAP = 48_000_000
+
+
+class Indexer:
+    """The index's one writer. Its user holds the refresh lock, and calls `finish`."""
+
+    def __init__(self, parts: Parts, progress: Callable[[int, int], None]) -> None:
+        self._parts = parts
+        self._log = parts.log
+        self._progress = progress
+        self._writer: tantivy.IndexWriter | None = None
+        self._added = 0
+        self._fresh: dict[str, object] = {}  # uncommitted ids, and what they were derived from
+        snapshot = parts.open_snapshot()
+        self.snapshot = snapshot if snapshot and self._follows_log(snapshot) else self._create()
+        self._ledger = self.snapshot.ledger
+        # By the source's line. They wait until the log is read to its end, as it may hold them.
+        self._derived: dict[int, list[Event]] = {}
+        for seq in self._ledger.underived:
+            if event := self.snapshot.event(seq):
+                self._derive(seq, event)
+
+    def knows(self, id: str) -> bool:
+        return id in self._fresh or self.snapshot.searcher.doc_freq("key", "id:" + id) > 0
+
+    def record(self, prepared: Iterable[tuple[Event, bytes]]) -> int:
+        """Log and index those of the events that are new, and say how many were."""
+        new: dict[str, tuple[Event, bytes]] = {}
+        for entry in prepared:
+            if not self.knows(entry[0].id):
+                new.setdefault(entry[0].id, entry)
+        if new and self._log.append([line for _, line in new.values()]) == self._ledger.cursor:
+            for seq, (event, _) in enumerate(new.values(), self._ledger.cursor):
+                self._add(seq, event)
+        elif new:  # another writer came between
+            self.follow()
+        if self._added >= _BATCH:
+            self._flush()
+        return len(new)
+
+    def follow(self) -> None:
+        """Index the lines that others have logged."""
+        start, end = self._ledger.cursor, self._log.end()
+        for seq, line in self._log.read(start):
+            if self.knows(id := id_of_line(line)):
+                self._ledger.cursor, self._ledger.last_id = seq + 1, id
+                continue
+            self._add(seq, from_line(line))
+            if self._added % 1000 == 0:
+                self._progress(seq - start, end - start)
+            if self._added >= _BATCH:
+                self._flush()
+
+    def commit(self) -> None:
+        """Make all that was added visible in `snapshot`, with what follows from it."""
+        while seqs := list(self._derived)[:_DERIVED_BATCH]:
+            self._log_derived([event for seq in seqs for event in self._derived[seq]])
+            for seq in seqs:
+                del self._derived[seq]
+        if self._added:
+            self._flush()
+
+    def finish(self) -> Snapshot:
+        """Index all that the log holds by now, and let go of the index."""
+        self.follow()
+        self.commit()
+        stamp = self._log.stamp()  # only now, since the commit may have logged derived events
+        self.follow()
+        self.commit()
+        self._settle()
+        self._ledger.stamp = stamp
+        self._save(self.snapshot.searcher.num_docs)
+        self.close()
+        self.snapshot.forget_head()
+        return self.snapshot
+
+    def close(self) -> None:
+        if self._writer:
+            writer, self._writer = self._writer, None
+            writer.wait_merging_threads()
+            self._tidy()
+
+    def _add(self, seq: int, logged: Event) -> None:
+        parts, ledger = self._parts, self._ledger
+        event = restated(logged)
+        kind, millis = parts.kinds[event.kind], times.from_iso(event.time)
+        values = documents.fields(event, kind)
+        if event is not logged:
+            values.append(("id", logged.id))
+            ledger.unsettled.append(event.id)
+        if kind.bookkeeping:
+            ledger.apply(event)
+        for more in parts.plugins.each("gitmem_fields", _values, event=event, memory=parts.memory):
+            values += more
+        if "derived_from" not in event.data:
+            self._derive(seq, event)
+        self._open_writer().add_document(documents.document(event, seq, millis, kind, values))
+        ledger.note(millis, kind.weight)
+        ledger.cursor, ledger.last_id = seq + 1, logged.id
+        self._fresh[logged.id] = logged.data.get("derived_from")
+        self._added += 1
+
+    def _derive(self, seq: int, event: Event) -> None:
+        plugins, memory = self._parts.plugins, self._parts.memory
+        for answer in plugins.each("gitmem_derive", _events, event=event, memory=memory):
+            for made in answer:
+                self._derived.setdefault(seq, []).append(_derived_from(event, made))
+
+    def _log_derived(self, derived: list[Event]) -> None:
+        """An id that another source gave first is logged as a revision of that event."""
+        sources: dict[str, object] = {}
+        prepared = []
+        for made in derived:
+            try:
+                event, line = prepare(made, self._parts.redactor)
+            except UsageError as error:
+                warn(f"a plugin derived a {made.kind} event that cannot be stored: {error}")
+                continue
+            source = str(event.data["derived_from"])
+            if event.id not in sources:
+                sources[event.id] = self._source_of(event.id) if self.knows(event.id) else source
+            if sources[event.id] != source:
+                event, line = prepare(revision_of(event, source), self._parts.redactor)
+            prepared.append((event, line))
+        self.record(prepared)
+
+    def _source_of(self, id: str) -> object:
+        if id in self._fresh:
+            return self._fresh[id]
+        first = self.snapshot.all(Match("id", id))[:1]
+        return first[0].data.get("derived_from") if first else None
+
+    def _flush(self) -> None:
+        self._save(self.snapshot.searcher.num_docs + self._added)
+        crash.point("index.before_commit")
+        self._open_writer().commit()
+        crash.point("index.after_commit")
+        self.snapshot.index.reload()
+        self.snapshot.searcher = self.snapshot.index.searcher()
+        self._added = 0
+        self._fresh.clear()
+
+    def _settle(self) -> None:
+        """Turn the ledger's commits and ids into the lines that a search must leave out."""
+        snapshot, ledger = self.snapshot, self._ledger
+        ledger.replaced = snapshot.lines(snapshot.query(Match("origin", *ledger.rewritten)))
+        known = dict(ledger.stranded)
+        ledger.stranded = [
+            (seq, known.get(seq) or self._describe(seq)[2])
+            for seq in snapshot.lines(snapshot.query(Match("derived", *ledger.rewritten)))
+        ]
+        for id in set(ledger.unsettled):
+            lines = snapshot.lines(snapshot.query(Match("id", id)))
+            ledger.versions[id] = [self._describe(seq) for seq in lines]
+        ledger.unsettled = []
+
+    def _describe(self, seq: int) -> tuple[int, int, str]:
+        event = self.snapshot.event(seq)
+        return (times.from_iso(event.time), seq, event.commit or "") if event else (0, seq, "")
+
+    def _save(self, count: int) -> None:
+        self._ledger.underived = list(self._derived)
+        failures = self._parts.plugins.failures.items()
+        self._ledger.failures |= {name: why for name, why in failures if why.startswith("gitmem_")}
+        store, folder = self._parts.repo.store, self._parts.folder
+        store.write_derived(folder, ledger_name(count), value=self._ledger.to_dict())
+
+    def _follows_log(self, snapshot: Snapshot) -> bool:
+        ledger = snapshot.ledger
+        line = self._log.get(ledger.cursor - 1) if ledger.cursor else None
+        return (id_of_line(line) if line else "") == ledger.last_id
+
+    def _create(self) -> Snapshot:
+        discard(self._parts)
+        path = self._parts.repo.store.folder("derived", self._parts.folder)
+        index = tantivy.Index(SCHEMA, path)
+        index.config_reader("manual")
+        return Snapshot(index, Ledger(), self._log, self._parts.reach)
+
+    def _open_writer(self) -> tantivy.IndexWriter:
+        if self._writer is None:
+            index = self.snapshot.index
+            index.register_tokenizer("stem", analysis.analyzer(stemmed=True))
+            index.register_tokenizer("word", analysis.analyzer(stemmed=False))
+            self._writer = index.writer(_HEAP, 1)
+        return self._writer
+
+    def _tidy(self) -> None:
+        """Drop old ledgers and a killed writer's leftovers; give the rest the store's mode."""
+        store = self._parts.repo.store
+        current = ledger_name(self.snapshot.searcher.num_docs)
+        mode = os.stat(store.root).st_mode & 0o666
+        for entry in os.scandir(store.path("derived", self._parts.folder)):
+            if entry.name.startswith(("ledger-", ".tmp")) and entry.name != current:
+                os.unlink(entry.path)
+            elif (status := entry.stat()).st_uid == os.geteuid() and status.st_mode & 0o777 != mode:
+                os.chmod(entry.path, mode)
+
+
+def discard(parts: Parts) -> None:
+    """Delete the index, and any that another version or set of plugins made."""
+    for entry in os.scandir(parts.repo.store.folder("derived")):
+        if entry.name.startswith("index-"):
+            shutil.rmtree(entry.path, ignore_errors=True)
+
+
+def _values(answer: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (field, str(value))
+        for field, values in answer.items()
+        for value in ([values] if isinstance(values, str) else values)
+    ]
+
+
+def _events(answer: Iterable[Event]) -> list[Event]:
+    events = list(answer)
+    for event in events:
+        check(event)
+    return events
+
+
+def _derived_from(source: Event, made: Event) -> Event:
+    return made.replace(time=made.time or source.time, data=made.data | {"derived_from": source.id})

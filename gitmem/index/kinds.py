@@ -1,0 +1,31 @@
+"""The kinds of event, and how much each weighs in the ranking."""
+
+from collections.abc import Iterable
+
+from gitmem.hookspecs import Kind
+
+GROUPS = {"conversation": ("prompt", "reply")}
+
+_OTHER_WEIGHT = 0.7
+_CORE = (
+    *(Kind(name, 1.2) for name in ("commit", "contract", "learning", "preference")),
+    *(Kind(name, 1.0) for name in ("prompt", "reply", "conversation", "note")),
+    *(Kind(name, 0.8) for name in ("edit", "check", "guard", "guard.*")),
+    Kind("tool", 0.6),
+    *(
+        Kind(name, _OTHER_WEIGHT, bookkeeping=True)
+        for name in ("rewrite", "abandon", "restore", "revision")
+    ),
+)
+
+
+class Kinds:
+    def __init__(self, declared: Iterable[Kind]) -> None:
+        self.declared = {kind.name: kind for kind in (*declared, *_CORE)}
+        self._seen = dict(self.declared)
+
+    def __getitem__(self, name: str) -> Kind:
+        if name not in self._seen:
+            family = self.declared.get(name.partition(".")[0] + ".*")
+            self._seen[name] = family or Kind(name, _OTHER_WEIGHT)
+        return self._seen[name]

@@ -1,0 +1,109 @@
+"""A query's words and phrases as the tokens to look for, and as scored queries."""
+
+import math
+from typing import Literal, NamedTuple
+
+from tantivy import Occur, Query
+
+from gitmem.index import analysis
+from gitmem.index.snapshot import SCHEMA, Snapshot
+
+_K1 = 1.2  # tantivy's; no term can score more than idf × (k1 + 1)
+_PARTS_WEIGHT = 0.5
+_SCORED_EXPANSIONS = 64
+
+
+class Needle(NamedTuple):
+    """Tokens in a row. Only a lone word goes by its stem; in a prefix, the last token is open."""
+
+    tokens: tuple[str, ...]
+    how: Literal["stem", "exact", "prefix"]
+    parts: tuple[str, ...] = ()  # another way to match: a camelCase word's parts, in a row
+
+
+class Scored(NamedTuple):
+    query: Query
+    ceiling: float  # no match scores more
+    matches: int  # no more than this many match
+
+
+def of_phrase(text: str) -> list[Needle]:
+    tokens = tuple(analysis.words(text))
+    return [Needle(tokens, "exact")] if tokens else []
+
+
+def of_word(text: str, *, prefix: bool = False, loose: bool = False) -> list[Needle]:
+    """One needle for each stretch in one script. `loose` takes each bigram on its own."""
+    stretches: list[tuple[bool, list[str]]] = []
+    for start, end, unspaced in analysis.runs(text):
+        if unspaced or not stretches or stretches[-1][0]:
+            stretches.append((unspaced, []))
+        stretches[-1][1].append(text[start:end])
+    needles = []
+    for index, (unspaced, pieces) in enumerate(stretches):
+        tokens = tuple(analysis.words(" ".join(pieces)))
+        if unspaced:
+            rows = [(token,) for token in tokens] if loose else [tokens]
+            needles += [Needle(row, "exact") for row in rows]
+        elif prefix and index == len(stretches) - 1:
+            needles.append(Needle(tokens, "prefix"))
+        else:
+            split = " ".join(part for p in pieces for part in analysis.camel_parts(p) or [p])
+            parts = tuple(analysis.words(split))
+            how: Literal["stem", "exact"] = "stem" if len(tokens) == 1 else "exact"
+            needles.append(Needle(tokens, how, parts if parts != tokens else ()))
+    return [needle for needle in needles if needle.tokens]
+
+
+def scored(snapshot: Snapshot, needle: Needle) -> Scored:
+    if needle.how == "prefix":
+        return _prefix(snapshot, needle.tokens)
+    if needle.how == "stem":
+        whole = _row(snapshot, "stem", (analysis.stem(needle.tokens[0]),))
+    else:
+        whole = _row(snapshot, "word", needle.tokens)
+    if not needle.parts:
+        return whole
+    parts = _row(snapshot, "word", needle.parts)
+    # Never above the whole word, so that `SQLite` and `sqlite` rank the same events alike.
+    weight = _PARTS_WEIGHT * min(1.0, whole.ceiling / parts.ceiling)
+    lighter = Scored(Query.boost_query(parts.query, weight), parts.ceiling * weight, parts.matches)
+    return best_of([whole, lighter])
+
+
+def best_of(options: list[Scored]) -> Scored:
+    query = Query.disjunction_max_query([option.query for option in options])
+    ceiling = max((option.ceiling for option in options), default=0.0)
+    return Scored(query, ceiling, sum(option.matches for option in options))
+
+
+def any_of(options: list[Scored]) -> Scored:
+    query = Query.boolean_query([(Occur.Should, option.query) for option in options])
+    return Scored(query, sum(o.ceiling for o in options), sum(o.matches for o in options))
+
+
+def _row(snapshot: Snapshot, field: str, tokens: tuple[str, ...]) -> Scored:
+    counts = [snapshot.searcher.doc_freq(field, token) for token in tokens]
+    total = snapshot.searcher.num_docs
+    idf = sum(math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in counts)
+    if not min(counts):
+        query = Query.empty_query()
+    elif len(tokens) == 1:
+        query = Query.term_query(SCHEMA, field, tokens[0], "freq")
+    else:
+        query = Query.phrase_query(SCHEMA, field, list(tokens))
+    return Scored(query, (idf * 1.001 + 1e-6) * (_K1 + 1), min(counts))
+
+
+def _prefix(snapshot: Snapshot, tokens: tuple[str, ...]) -> Scored:
+    """Scores as its best completion; past `_SCORED_EXPANSIONS` of them, every match scores 1."""
+    *before, last = tokens
+    endings = [term for term, _ in snapshot.searcher.terms_with_prefix("word", last)]
+    if len(endings) <= _SCORED_EXPANSIONS:
+        return best_of([_row(snapshot, "word", (*before, ending)) for ending in sorted(endings)])
+    if before:
+        rows = [Query.phrase_query(SCHEMA, "word", [*before, ending]) for ending in endings]
+        query = Query.boolean_query([(Occur.Should, row) for row in rows])
+    else:
+        query = Query.term_set_query(SCHEMA, "word", endings)
+    return Scored(Query.const_score_query(query, 1.0), 1.0, snapshot.searcher.num_docs)

@@ -1,0 +1,72 @@
+"""The open parts of one repository's memory, which the layers above work on."""
+
+from functools import cached_property
+from typing import Any
+
+from gitmem.config import Config, Setting
+from gitmem.git.reach import Reach
+from gitmem.git.repo import Repo
+from gitmem.hookspecs import Kind
+from gitmem.index import documents
+from gitmem.index.kinds import Kinds
+from gitmem.index.snapshot import Snapshot
+from gitmem.log.log import Log
+from gitmem.plugins import Plugins
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.git.objects import Objects
+    from gitmem.log.redact import Redactor
+
+
+class Parts:
+    """Each part opens when it is first used. `memory` is the facade, for handing to plugins."""
+
+    def __init__(self, repo: Repo, base: str, memory: Any) -> None:
+        self.repo = repo
+        self.base = base  # the folder that the user's paths start from
+        self.memory = memory
+        self.config = Config(repo.root, repo.store.root)
+        self.log = Log(repo.store)
+        self.reach = Reach(repo)
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return Plugins(self.repo.store, self.config["plugins.disabled"])
+
+    def settings(self) -> Config:
+        """The config, once it knows the plugins' settings too."""
+        self.config.declare(self.plugins.collect("gitmem_settings", Setting))
+        return self.config
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        return Kinds(self.plugins.collect("gitmem_kinds", Kind))
+
+    @cached_property
+    def redactor(self) -> "Redactor":
+        from gitmem.log.redact import Redactor
+
+        return Redactor(self.config["redact.patterns"])
+
+    @cached_property
+    def objects(self) -> "Objects":
+        from gitmem.git.objects import Objects
+
+        return Objects(self.repo)
+
+    @cached_property
+    def folder(self) -> str:
+        """The index's folder under `derived/`. Another schema or set of plugins needs another."""
+        return f"index-{documents.VERSION}-{self.plugins.signature()}"
+
+    def open_snapshot(self) -> Snapshot | None:
+        return Snapshot.open(self.repo.store, self.folder, self.log, self.reach)
+
+    def path(self, path: str) -> str:
+        return self.repo.relative(path, self.base)
+
+    def close(self) -> None:
+        self.log.close()
+        if "objects" in vars(self):
+            vars(self).pop("objects").close()

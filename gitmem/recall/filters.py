@@ -1,0 +1,165 @@
+"""VQL's own filters, each from a value to a condition."""
+
+import os
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
+
+from gitmem import times
+from gitmem.errors import UsageError
+from gitmem.index.analysis import fold
+from gitmem.index.kinds import GROUPS
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.vql.conditions import Condition, Either, Match, Period
+from gitmem.vql.values import moment
+
+MIN_COMMIT_PREFIX = 7
+
+HELP = {
+    "kind": "kinds of event, such as decision,guard.*",
+    "file": "a file under any of its names, a folder or a pattern",
+    "since": "from an age (30d), a date or a time",
+    "until": "up to an age, a date or a time",
+    "commit": "a commit, by 7 or more characters of any id it has had",
+    "session": "an agent's conversation, by the start of its id",
+    "author": "part of a name or address",
+    "branch": "the branch that it was first seen on",
+    "tag": "a tag",
+    "entity": "an entity",
+}
+
+
+class CoreFilters:
+    def __init__(self, parts: Parts, snapshot: Snapshot, now: int) -> None:
+        self._parts, self._snapshot, self._now = parts, snapshot, now
+
+    def compile(self, name: str, value: str) -> Condition:
+        method: Callable[[str], Condition] = getattr(self, name)
+        return method(value)
+
+    def kind(self, value: str) -> Match:
+        names = [name for part in _listed(value.lower()) for name in (part, *GROUPS.get(part, ()))]
+        if not names or not all(
+            name.strip("*._-").isalnum() or set(name) <= _KIND for name in names
+        ):
+            raise UsageError(f"kind: takes {HELP['kind']}, not {value!r}")
+        return self._named("kind", names)
+
+    def file(self, value: str) -> Condition:
+        snapshot = self._snapshot
+        pattern = self._parts.path(value)
+        paths = self._paths(pattern)
+        if not paths and not os.path.isabs(value) and not value.startswith(("./", "../")):
+            paths = self._paths(pattern := self._parts.repo.relative(value))  # as results print it
+        return Either(
+            Match("file", *paths), *earlier_names(snapshot, paths, _literal_start(pattern))
+        )
+
+    def since(self, value: str) -> Condition:
+        return Period(moment("since", value, self._now, end=False), None)
+
+    def until(self, value: str) -> Condition:
+        return Period(None, moment("until", value, self._now, end=True))
+
+    def commit(self, value: str) -> Match:
+        prefixes = _listed(value.lower())
+        if not prefixes or not all(map(is_commit_prefix, prefixes)):
+            raise UsageError(
+                f"commit: takes {MIN_COMMIT_PREFIX} or more hex digits of an id, not {value!r}"
+            )
+        commits = {commit for prefix in prefixes for commit in commits_like(self._snapshot, prefix)}
+        return Match("commit", *self._snapshot.ledger.lineage(commits))
+
+    def session(self, value: str) -> Match:
+        return Match("session", *self._snapshot.values("session", value.lower()))
+
+    def author(self, value: str) -> Match:
+        wanted = fold(value)
+        return Match(
+            "author", *(name for name in self._snapshot.values("author") if wanted in name)
+        )
+
+    def branch(self, value: str) -> Match:
+        return self._named("branch", [value, *_listed(value)])
+
+    def tag(self, value: str) -> Match:
+        return self._named("tag", [fold(value), *_listed(fold(value))])
+
+    def entity(self, value: str) -> Match:
+        return self._named("entity", [fold(value), *_listed(fold(value))])
+
+    def _named(self, field: str, patterns: Iterable[str]) -> Match:
+        found = set()
+        for pattern in patterns:
+            found.add(pattern)
+            if "*" in pattern:
+                values = self._snapshot.values(field, _literal_start(pattern))
+                found.update(value for value in values if fnmatchcase(value, pattern))
+        return Match(field, *found)
+
+    def _paths(self, pattern: str) -> list[str]:
+        """The known files that are this one, lie in this folder, or fit this pattern."""
+        snapshot = self._snapshot
+        paths = snapshot.values("file", pattern + "/" if pattern else "")
+        if snapshot.has("file", pattern):
+            paths.append(pattern)
+        if not paths and (start := _literal_start(pattern)) != pattern:
+            patterns = {pattern, pattern.replace("**/", ""), pattern + "/*"}
+            known = snapshot.values("file", start)
+            paths = [path for path in known if any(fnmatchcase(path, p) for p in patterns)]
+        return paths
+
+
+_KIND = frozenset("abcdefghijklmnopqrstuvwxyz0123456789*._-")
+
+
+def earlier_names(snapshot: Snapshot, paths: Iterable[str], prefix: str = "") -> list[Condition]:
+    """What touched these files before they were renamed. `prefix` is one that all paths share."""
+    known = set(paths)
+    renames = [term.split("\0") for term in snapshot.values("renamed", prefix)]
+    queue = [rename for rename in renames if len(rename) == 3 and rename[0] in known]
+    plain, conditions = [], list[Condition]()
+    while queue:
+        _, old, when = queue.pop()
+        if old in known:
+            continue
+        known.add(old)
+        if reuse := _reuse(snapshot, old, times.from_iso(when)):
+            conditions.append(Match("file", old) & reuse)
+        else:
+            plain.append(old)
+        earlier = (term.split("\0") for term in snapshot.values("renamed", old + "\0"))
+        queue += [
+            r for r in earlier if len(r) == 3 and times.from_iso(r[2]) <= times.from_iso(when)
+        ]
+    return [*conditions, Match("file", *plain)] if plain else conditions
+
+
+def _reuse(snapshot: Snapshot, path: str, renamed: int) -> Condition | None:
+    """If another file has since taken the name, the time before it did."""
+    if snapshot.count_of("added", path) < 2:
+        return None
+    later = snapshot.all(Match("added", path))[1:]
+    taken = [event for event in later if times.from_iso(event.time) >= renamed]
+    if not taken:
+        return None
+    end = max(renamed, min(times.from_iso(event.time) for event in taken) - 1)
+    return Period(None, end) & ~Match("id", *(event.id for event in taken))
+
+
+def is_commit_prefix(text: str) -> bool:
+    return MIN_COMMIT_PREFIX <= len(text) <= 64 and not text.strip("0123456789abcdef")
+
+
+def commits_like(snapshot: Snapshot, prefix: str) -> set[str]:
+    """The commits whose ids start so, also those that were rewritten before they were logged."""
+    rewritten = (old for old in snapshot.ledger.rewritten if old.startswith(prefix))
+    return {*snapshot.values("commit", prefix), *rewritten}
+
+
+def _listed(value: str) -> list[str]:
+    return [part.strip() for part in value.split(",") if part.strip()]
+
+
+def _literal_start(pattern: str) -> str:
+    return pattern[: min((pattern + mark).index(mark) for mark in "*?[")]

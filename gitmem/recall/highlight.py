@@ -1,0 +1,114 @@
+"""Finding a query's words in an event's text, to show them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from gitmem.index import analysis
+from gitmem.index.needles import Needle
+
+MAX_SPANS = 50
+_SCANNED = 200_000  # characters; a match past them is found but not marked
+
+Span = tuple[int, int]
+
+
+class _Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+
+
+def spans(text: str, needles: Sequence[Needle]) -> list[Span]:
+    """Where the needles are, in code points, in order and not overlapping."""
+    if not needles:
+        return []
+    found: list[Span] = []
+    for row in _rows(text[:_SCANNED]):
+        for needle in needles:
+            found += _find(row, needle.tokens, needle.how)
+            if needle.parts:
+                found += _find(row, needle.parts, "exact")
+    merged: list[Span] = []
+    for start, end in sorted(found):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged[:MAX_SPANS]
+
+
+def excerpt(text: str, marks: Sequence[Span], width: int, begin: int = 0) -> Span:
+    """The stretch of about `width` characters, from `begin` on, that shows the most marks."""
+    marks = [mark for mark in marks if mark[0] >= begin]
+    if not marks:
+        return begin, min(len(text), begin + width)
+
+    def variety(first: Span) -> int:
+        inside = (m for m in marks if first[0] <= m[0] and m[1] <= first[0] + width * 3 // 4)
+        return len({text[start:end].lower() for start, end in inside})
+
+    first, last = max(marks, key=variety)
+    start = max(begin, min(first - width // 4, len(text) - width))
+    start = max(start, text.rfind("\n", begin, first) + 1)
+    if start > begin and not text[start - 1].isspace():
+        start = text.find(" ", start, first) + 1 or start
+    return start, min(len(text), max(start + width, min(last, start + 4 * width)))
+
+
+def pieces(text: str, marks: Sequence[Span], start: int, end: int) -> Iterator[tuple[str, bool]]:
+    """That stretch of the text in pieces, and whether each is marked."""
+    for mark_start, mark_end in marks:
+        if mark_end > start and mark_start < end:
+            yield text[start : max(start, mark_start)], False
+            yield text[max(start, mark_start) : min(mark_end, end)], True
+            start = min(mark_end, end)
+    yield text[start:end], False
+
+
+def _rows(text: str) -> list[list[_Token]]:
+    """The text's tokens as the index has them: the run of words, then each row of extras."""
+    main: list[_Token] = []
+    extras: list[list[_Token]] = []
+    syllables: list[_Token] = []
+    for start, end, unspaced in analysis.runs(text):
+        if unspaced:
+            letters = _syllables(text, start, end)
+            pairs = zip(letters, letters[1:], strict=False)  # noqa: RUF007
+            main += [_Token(a.text + b.text, a.start, b.end) for a, b in pairs] or letters
+            syllables += [*letters, _Token(analysis.GAP, end, end)]
+            continue
+        word = text[start:end]
+        main.append(_Token(analysis.fold(word), start, end))
+        if parts := analysis.camel_parts(word):
+            extras.append([])
+            for part in parts:
+                start = text.index(part, start)
+                extras[-1].append(_Token(part.lower(), start, start := start + len(part)))
+    return [main, syllables, *extras]
+
+
+def _syllables(text: str, start: int, end: int) -> list[_Token]:
+    """A syllable may be written as several code points."""
+    letters: list[_Token] = []
+    for at in range(start, end):
+        joined = analysis.fold(text[letters[-1].start : at + 1]) if letters else ""
+        if len(joined) == 1:
+            letters[-1] = _Token(joined, letters[-1].start, at + 1)
+        else:
+            letters.append(_Token(analysis.fold(text[at]), at, at + 1))
+    return letters
+
+
+def _find(row: list[_Token], wanted: tuple[str, ...], how: str) -> Iterator[Span]:
+    *before, last = wanted
+    stem = analysis.stem(last) if how == "stem" else None
+    for at in range(len(before), len(row)):
+        token = row[at].text
+        if token[:1] != last[:1]:
+            continue
+        if token == last or (
+            token.startswith(last) if how == "prefix" else analysis.stem(token) == stem
+        ):
+            first = at - len(before)
+            if [earlier.text for earlier in row[first:at]] == before:
+                yield row[first].start, row[at].end

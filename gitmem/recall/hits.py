@@ -1,0 +1,122 @@
+"""What a search gives back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from gitmem.event import FIELDS, Event, dump_json
+from gitmem.index.documents import origin
+from gitmem.index.needles import Needle
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.recall import highlight
+
+_MAX_MATCHES = 5
+_SNIPPET = 200
+_CONTEXT = 60
+_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#x27;"})
+
+
+class Hit:
+    """One result. `labels` holds what applies to it now, such as `status`.
+
+    `factors` are the numbers that were multiplied to give `score`. `rehydrated` is None unless
+    the search was asked for files.
+    """
+
+    def __init__(
+        self,
+        event: Event,
+        score: float,
+        factors: dict[str, float],
+        labels: dict[str, Any],
+        needles: Sequence[Needle],
+    ) -> None:
+        self.event = event
+        self.score = score
+        self.factors = factors
+        self.labels = labels
+        self.rehydrated: list[dict[str, Any]] | None = None
+        self._needles = needles
+
+    @property
+    def snippet(self) -> str:
+        """The best passage, HTML-escaped, with the matches in `<mark>`."""
+        text = self._text
+        start, end = (0, len(text))
+        if end > _SNIPPET:
+            start, end = highlight.excerpt(text, self._marks, _SNIPPET)
+        html = "".join(
+            f"<mark>{piece.translate(_ESCAPES)}</mark>" if marked else piece.translate(_ESCAPES)
+            for piece, marked in highlight.pieces(text, self._marks, start, end)
+        )
+        return "…" * (start > 1) + html.strip() + "…" * (end < len(text))
+
+    @property
+    def matches(self) -> list[dict[str, Any]]:
+        """Up to five matches. Offsets count code points in the title, a newline and the text."""
+        text = self._text
+        return [
+            {
+                "start": start,
+                "end": end,
+                "context": text[max(0, start - _CONTEXT) : end + _CONTEXT].strip(),
+            }
+            for start, end in self._marks[:_MAX_MATCHES]
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        found = {"score": self.score, "snippet": self.snippet, "matches": self.matches}
+        files = {} if self.rehydrated is None else {"rehydrated": self.rehydrated}
+        return self.event.to_dict() | self.labels | found | files
+
+    def __repr__(self) -> str:
+        return f"<Hit {self.score:.3g} {self.event!r}>"
+
+    @cached_property
+    def _text(self) -> str:
+        return f"{self.event.title}\n{self.event.text}"
+
+    @cached_property
+    def _marks(self) -> list[highlight.Span]:
+        return highlight.spans(self._text, self._needles)
+
+
+def marks_of(hit: Hit) -> tuple[str, list[highlight.Span]]:
+    """The text that a hit's offsets count in, and all of its matches."""
+    return hit._text, hit._marks
+
+
+class Results(list[Hit]):
+    """The hits, best first, with the `mode` that really ran and `hints` for the person asking."""
+
+    def __init__(self, hits: Iterable[Hit], query: str, mode: str, hints: Iterable[str]) -> None:
+        super().__init__(hits)
+        self.query = query
+        self.mode = mode
+        self.hints = list(hints)
+
+    def to_dict(self) -> dict[str, Any]:
+        about = {"query": self.query, "mode": self.mode, "backend": "tantivy"}
+        return about | {"results": [hit.to_dict() for hit in self]}
+
+
+def labels(parts: Parts, snapshot: Snapshot, event: Event) -> dict[str, Any]:
+    """What became of an event's commit, and what plugins say of it."""
+    found: dict[str, Any] = {}
+    ledger = snapshot.ledger
+    if (event.commit in ledger.abandoned or event.commit in ledger.rewritten) and origin(event):
+        current = ledger.current(event.commit or "")
+        if current != event.commit:
+            found |= {"status": "rewritten", "rewritten_as": current}
+        else:
+            found |= {"status": "abandoned", "abandoned": True}
+    for more in parts.plugins.each("gitmem_annotate", _labels, event=event, memory=parts.memory):
+        found |= more
+    return found
+
+
+def _labels(answer: Mapping[str, Any]) -> dict[str, Any]:
+    given = {str(key): value for key, value in answer.items() if key not in FIELDS}
+    dump_json(given)  # so that a plugin's mistake is blamed on the plugin
+    return given

@@ -1,0 +1,108 @@
+"""Finding an event by its id, and the events that belong with it."""
+
+from typing import Any
+
+from gitmem import times
+from gitmem.errors import GitmemError, UsageError
+from gitmem.event import Event, commit_event_id, strings
+from gitmem.index import ranking
+from gitmem.index.documents import origin
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.recall.filters import commits_like
+from gitmem.recall.hits import labels
+from gitmem.vql.conditions import Condition, Match
+
+_MAX_LINKED = 100
+_MAX_AROUND = 2000
+_MIN_COMMIT_PREFIX = 4  # as in git
+
+
+def find(snapshot: Snapshot, condition: Condition, limit: int | None) -> list[Event]:
+    """The events that a search would show, newest first."""
+    query = snapshot.query(condition)
+    if not (limit := snapshot.count(query) if limit is None else limit):
+        return []
+    return list(snapshot.events(found.seq for found in ranking.newest(snapshot, query, limit)))
+
+
+def by_id(snapshot: Snapshot, id: str) -> Event | None:
+    """The version of the event that shows now, or else its last."""
+    lines = snapshot.lines(snapshot.query(Match("id", id)))
+    shown = [seq for seq in lines if seq not in snapshot.hidden]
+    return snapshot.event((shown or lines)[-1]) if lines else None
+
+
+def resolve(parts: Parts, snapshot: Snapshot, name: str) -> Event:
+    """The event that an id's prefix, or any name that git has for a commit, stands for."""
+    prefix, ledger = name.strip().lower(), snapshot.ledger
+    if not prefix:
+        raise UsageError("the id is empty")
+    found = [by_id(snapshot, id) for id in snapshot.values("id", prefix, limit=6)]
+    commits = set()
+    if len(prefix) >= _MIN_COMMIT_PREFIX:
+        commits = commits_like(snapshot, prefix)
+    if not (found or commits) and (commit := parts.repo.resolve(name)):
+        commits = {commit}
+    found += [_of_commit(snapshot, commit) for commit in commits]
+    events = {event.id: event for event in found if event}
+    if len(events) > 1:
+        listing = "".join(f"\n  {e.id} {e.kind} {e.title[:60]}" for e in list(events.values())[:5])
+        raise UsageError(f"{name} is ambiguous; it could be:{listing}")
+    if not events:
+        raise GitmemError(f"no event or commit in the memory has the id {name}")
+    (event,) = events.values()
+    if event.kind == "commit" and event.commit in ledger.rewritten and origin(event):
+        return _of_commit(snapshot, event.commit) or event
+    return event
+
+
+def _of_commit(snapshot: Snapshot, commit: str) -> Event | None:
+    for name in (snapshot.ledger.current(commit), commit):
+        if event := by_id(snapshot, commit_event_id(name)):
+            return event
+    imported = find(snapshot, Match("commit", commit) & Match("kind", "commit"), 1)
+    return imported[0] if imported else None
+
+
+def show(parts: Parts, snapshot: Snapshot, name: str) -> dict[str, Any]:
+    event = resolve(parts, snapshot, name)
+    named = strings([event.data.get("derived_from")]) + strings(event.data.get("links"))
+    related: Condition = Match("link", event.id) | Match("id", *named)
+    about = labels(parts, snapshot, event)
+    if event.commit:
+        commits = snapshot.ledger.lineage({event.commit})
+        related |= Match("commit" if event.kind == "commit" else "origin", *commits)
+        if event.kind == "commit" and len(commits) > 1:
+            about["earlier_ids"] = sorted(commits - {event.commit})
+        if origin(event) and not parts.repo.resolve(event.commit):
+            about["gone"] = True
+    related &= ~Match("id", event.id) & ~Match("is", "bookkeeping")
+    linked = [
+        e.to_dict() | labels(parts, snapshot, e) for e in find(snapshot, related, _MAX_LINKED)
+    ]
+    return event.to_dict() | about | {"linked": linked}
+
+
+def around(snapshot: Snapshot, versions: list[tuple[str, str]]) -> dict[str, list[Event]]:
+    """The memory around each version of a file, given newest first as (commit, path).
+
+    That is what belongs to the commit, and what named the file while that version was the latest.
+    """
+    commits = {commit for commit, _ in versions}
+    paths = {path for _, path in versions}
+    wanted = Match("file", *paths) | Match("derived", *commits)
+    wanted &= ~Match("kind", "commit", "tool") & ~Match("is", "bookkeeping")
+    events = find(snapshot, wanted, _MAX_AROUND)
+    dated = find(snapshot, Match("origin", *commits), None) if events else []
+    found: dict[str, list[Event]] = {}
+    for event in events:
+        home = (
+            event.commit if event.commit in commits else snapshot.ledger.current(event.commit or "")
+        )
+        if home not in commits and not origin(event):
+            when = times.from_iso(event.time)
+            home = next((c.commit or "" for c in dated if times.from_iso(c.time) <= when), "")
+        if home in commits:
+            found.setdefault(home, []).append(event)
+    return found
