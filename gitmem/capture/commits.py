@@ -1,0 +1,156 @@
+"""Taking in every commit that the log lacks, by comparing ref tips with those last seen."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from gitmem import times
+from gitmem.capture import fates, spool
+from gitmem.capture.refresh import SEEN
+from gitmem.event import Event, commit_event_id, revision_of
+from gitmem.git import commits, reach, refs
+from gitmem.git.repo import Repo
+from gitmem.index.indexer import Indexer
+from gitmem.index.parts import Parts
+from gitmem.log.intake import prepare
+
+MAX_FILES = 60_000
+MAX_MESSAGE_CHARACTERS = 500_000
+_MAX_PATH_CHARACTERS = 6_000_000
+
+BASELINE = "baseline"
+
+
+def reconcile(parts: Parts, indexer: Indexer, progress: Callable[[int, int], None]) -> None:
+    """Log the new commits, and what became of the old ones. Doing it twice adds nothing."""
+    repo = parts.repo
+    seen = repo.store.read_derived(parts.folder, SEEN)
+    stamp, started = refs.stamp(repo), times.now() // 1000
+    with spool.take(repo.store) as notes:
+        tips, cuts, baseline = refs.tips(repo), sorted(reach.shallow_commits(repo)), _baseline(repo)
+        now = set(tips.values())
+        last = _usable_tips(repo, seen, now, cuts)
+        before = last or set()
+        moves = refs.moves_since(repo, seen.get("time", started + 1))
+        arrived = reach.walk(repo, now - before, [*before, *baseline])
+        strays = reach.walk(
+            repo, {*notes.commits, *moves.commits, *before - now}, [*now, *baseline]
+        )
+        branches = _branches(arrived, refs.branches(repo, tips))
+        branches |= {commit: branch for commit, branch in notes.commits.items() if branch}
+        _take_in(parts, indexer, [*strays, *arrived], branches, progress)
+        gone = set(strays)
+        if last is None and not cuts:  # any known commit may have gone since
+            unseen = set(indexer.snapshot.values("origin")).difference(arrived)
+            gone |= unseen - reach.reached(repo, unseen, now)
+        change = fates.Change(now, set(arrived), gone, [*notes.rewrites, *moves.amends])
+        indexer.record(prepare(e, parts.redactor) for e in fates.judge(repo, indexer, change))
+        indexer.commit()
+        seen = {"stamp": stamp, "time": started, "tips": sorted(now), "cuts": cuts}
+        repo.store.write_derived(parts.folder, SEEN, value=seen)
+
+
+def _take_in(
+    parts: Parts,
+    indexer: Indexer,
+    found: list[str],
+    branches: dict[str, str],
+    progress: Callable[[int, int], None],
+) -> None:
+    cuts = reach.shallow_commits(parts.repo)
+    # A shallow clone's oldest commits are read again once their parents are here.
+    deepened = set(indexer.snapshot.values("shallow")) - cuts
+    new = [c for c in found if c in deepened or not indexer.knows(commit_event_id(c))]
+    done = 0
+    for batch in commits.read(parts.repo, new):
+        events = [_event(commit, branches.get(commit.id), commit.id in cuts) for commit in batch]
+        events = [revision_of(e, "deepened") if e.commit in deepened else e for e in events]
+        indexer.record(prepare(event, parts.redactor) for event in events)
+        progress(done := done + len(batch), len(new))
+
+
+def set_baseline(parts: Parts, *, skip_history: bool) -> None:
+    """Leave out all the history that there is now, or stop doing so."""
+    store = parts.repo.store
+    if skip_history and not os.path.exists(store.path(BASELINE)):
+        tips = "\n".join(refs.tips(parts.repo).values())
+        store.write(store.path(BASELINE), tips.encode(), durable=True)
+    elif not skip_history and os.path.exists(store.path(BASELINE)):
+        store.write_derived(parts.folder, SEEN, value={})
+        os.unlink(store.path(BASELINE))
+
+
+def _baseline(repo: Repo) -> list[str]:
+    try:
+        with open(repo.store.path(BASELINE), errors="replace") as file:
+            return list(filter(reach.is_full_id, file.read().split()))
+    except FileNotFoundError:
+        return []
+
+
+def _usable_tips(
+    repo: Repo, seen: dict[str, Any], now: set[str], cuts: list[str]
+) -> set[str] | None:
+    """The tips last seen, if all that they reach is known and can still be walked."""
+    if not seen or seen.get("cuts") != cuts:
+        return None
+    before = set(seen["tips"])
+    return before if len(reach.present(repo, before - now)) == len(before - now) else None
+
+
+def _branches(walked: dict[str, list[str]], tips: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """For each commit, the first of the branches that reaches it."""
+    found: dict[str, str] = {}
+    for name, tip in tips:
+        stack = [tip]
+        while stack:
+            if (commit := stack.pop()) in walked and commit not in found:
+                found[commit] = name
+                stack += walked[commit]
+    return found
+
+
+def _event(commit: commits.Commit, branch: str | None, shallow: bool) -> Event:
+    data: dict[str, Any] = {
+        "parents": commit.parents,
+        "author_time": times.to_iso(commit.author_time * 1000),
+    }
+    if shallow:  # with no parent to compare with, it would seem to add every file
+        data["shallow"] = True
+    files = _files([] if shallow else commit.changes, data)
+    if max(len(commit.subject), len(commit.body)) > MAX_MESSAGE_CHARACTERS:
+        data["message_cut"] = True
+    return Event(
+        "commit",
+        commit.subject[:MAX_MESSAGE_CHARACTERS],
+        commit.body[:MAX_MESSAGE_CHARACTERS].replace("\r\n", "\n").strip("\n"),
+        id=commit_event_id(commit.id),
+        time=times.to_iso(commit.time * 1000),
+        author=commit.author[:1000],
+        files=files,
+        commit=commit.id,
+        branch=branch,
+        data=data,
+    )
+
+
+def _files(changes: list[commits.Change], data: dict[str, Any]) -> list[str]:
+    """The changed paths. `data` gets a letter for each, in which O marks a rename's old name."""
+    files, letters, renames, room = [], [], [], _MAX_PATH_CHARACTERS
+    for count, (status, path, old_path) in enumerate(changes):
+        size = len(path) + len(old_path or "")
+        room -= size * (2 if old_path else 1) * (1 if path.isascii() else 3)
+        if count == MAX_FILES or room < 0:
+            data["files_cut"] = len(changes) - count
+            break
+        files.append(path)
+        letters.append(status)
+        if old_path:
+            files.append(old_path)
+            letters.append("O")
+            renames.append([old_path, path])
+    if files:
+        data["changes"] = "".join(letters)
+    if renames:
+        data["renames"] = renames
+    return files

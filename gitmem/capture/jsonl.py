@@ -1,0 +1,181 @@
+"""Reading events from JSON Lines, as other tools and people write them."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO, NamedTuple
+
+from gitmem import times
+from gitmem.capture.refresh import Progress
+from gitmem.errors import GitmemError, UsageError
+from gitmem.event import FIELDS, Event, content_id
+from gitmem.index.indexer import Indexer
+from gitmem.log.intake import check, prepare
+from gitmem.log.log import MAX_LINE
+from gitmem.log.redact import Redactor
+
+_BATCH_BYTES = 1 << 20
+_MAX_REPORTED = 100
+_KNOWN = frozenset(FIELDS)
+_OWN_ID = re.compile(r"[0-9a-f]{16}").fullmatch
+_OWN_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ").fullmatch
+_UNDECODED = re.compile("[\udc80-\udcff]").search
+
+
+class Imported(NamedTuple):
+    """`problems` names the first hundred of the `bad` lines."""
+
+    added: int
+    known: int
+    bad: int
+    problems: list[str]
+
+
+@contextmanager
+def opened(source: str | os.PathLike[str] | BinaryIO) -> Iterator[tuple[BinaryIO, str]]:
+    """The file, and its name for messages."""
+    if not isinstance(source, str | os.PathLike):
+        yield source, str(getattr(source, "name", "the input"))
+        return
+    try:
+        file = open(source, "rb")  # noqa: SIM115
+    except OSError as error:
+        raise GitmemError(f"cannot read {os.fspath(source)}: {error.strerror}") from None
+    with file:
+        yield file, os.fspath(source)
+
+
+def take_in(
+    indexer: Indexer, redactor: Redactor, file: BinaryIO, name: str, progress: Progress
+) -> Imported:
+    """Log every good line of the file that the memory lacks."""
+    added = good = bad = size = 0
+    total = _size(file)
+    problems: list[str] = []
+    batch: list[tuple[Event, bytes]] = []
+    for number, line in enumerate(_lines(file), 1):
+        try:
+            if line is None:
+                raise UsageError(f"it is longer than the limit of {MAX_LINE:,} characters")
+            if not (line := line.strip().lstrip("\ufeff")):
+                continue
+            batch.append(_prepare(_parse(line), redactor))
+        except UsageError as error:
+            if (bad := bad + 1) <= _MAX_REPORTED:
+                problems.append(redactor.text(f"{name}, line {number}: {error}"))
+            continue
+        good += 1
+        if (size := size + len(line)) > _BATCH_BYTES:
+            added += indexer.record(batch)
+            batch, size = [], 0
+            progress("Importing", file.tell() if total else good, total)
+    added += indexer.record(batch)
+    return Imported(added, good - added, bad, problems)
+
+
+def _size(file: BinaryIO) -> int:
+    try:
+        return os.fstat(file.fileno()).st_size if file.seekable() else 0
+    except OSError:
+        return 0
+
+
+def _lines(file: BinaryIO) -> Iterator[str | None]:
+    """Each line, or None for one that is too long to hold."""
+    buffered: Any = file if hasattr(file, "peek") else io.BufferedReader(file)
+    encoding = json.detect_encoding(buffered.peek(4)[:4])
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
+    text = io.TextIOWrapper(buffered, encoding, errors)
+    try:
+        while line := text.readline(MAX_LINE + 1):
+            if len(line) <= MAX_LINE:
+                yield line
+                continue
+            while line and not line.endswith("\n"):
+                line = text.readline(MAX_LINE)
+            yield None
+    except UnicodeDecodeError:  # a UTF-16 file cut in the middle of a character
+        yield "\udcff"
+    finally:
+        text.detach()
+
+
+def _parse(line: str) -> dict[str, Any]:
+    if not line.isascii() and _UNDECODED(line):
+        raise UsageError("it is not UTF-8; save the file as UTF-8")
+    try:
+        record = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise UsageError(f"not JSON ({error.msg}, column {error.colno})") from None
+    except (RecursionError, ValueError):
+        raise UsageError("the JSON is nested too deep, or has a number that is too long") from None
+    if not isinstance(record, dict):
+        raise UsageError("each line must be one JSON object")
+    return record
+
+
+def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
+    extra = {}
+    if not _KNOWN.issuperset(record):
+        extra = {key: value for key, value in record.items() if key.strip().lower() not in _KNOWN}
+        record = {key.strip().lower(): value for key, value in record.items() if key not in extra}
+    get = record.get
+    kind, id, data = get("kind"), get("id"), get("data")
+    if not kind:
+        raise UsageError("it has no kind")
+    if not (get("title") or get("text") or (id and "title" in record)):
+        raise UsageError("it needs a title or a text")
+    if id not in (None, "") and not (isinstance(id, str) and _OWN_ID(id := id.lower())):
+        extra["source_id"], id = get("id"), None
+    if extra and isinstance(data, dict | None):
+        data = extra | (data or {})
+    event = Event(
+        kind.strip().lower() if isinstance(kind, str) else kind,
+        _text(get("title")),
+        _text(get("text")),
+        id=id or "",
+        time=_time(get("time")),
+        author=get("author"),
+        files=[_path(path) for path in _list(get("files"), "files")],
+        commit=get("commit"),
+        session=get("session"),
+        branch=get("branch"),
+        tags=_list(get("tags"), "tags"),
+        data=data,
+    )
+    if not (event.id or event.time):  # the id must not depend on when the file is imported
+        check(event)
+        event.id = content_id(redactor.event(event))
+    return prepare(event, redactor)
+
+
+def _text(value: Any) -> Any:
+    return "" if value is None else value
+
+
+def _time(value: object) -> str:
+    if value is None or value == "":
+        return ""
+    if isinstance(value, str) and _OWN_TIME(value):
+        return value
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise UsageError("time must be ISO 8601 or epoch milliseconds")
+    try:
+        return times.to_iso(times.parse(value))
+    except ValueError as error:
+        raise UsageError(f"time: {error}") from None
+
+
+def _list(value: object, name: str) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    if value is None or isinstance(value, str):
+        return [value] if value else []
+    raise UsageError(f"{name} must be a list of text")
+
+
+def _path(path: Any) -> Any:
+    return path.removeprefix("./") if isinstance(path, str) else path

@@ -1,0 +1,149 @@
+"""Keeping the index current. Finding that it is costs a few `stat` calls, and starts no git."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from gitmem.capture import spool
+from gitmem.errors import GitmemError, warn
+from gitmem.git import refs
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.store import Lock, LockTimeout
+
+if TYPE_CHECKING:
+    from gitmem.index.indexer import Indexer
+
+Progress = Callable[[str, int, int], None]
+"""Called during long work with what is being done, how much of it is, and how much there is."""
+
+SEEN = "refs.json"  # in the index's folder, so that a new index looks at all of history again
+_PATIENCE = 5.0  # seconds without a sign of life from the lock's holder
+
+
+class Refresher:
+    def __init__(self, parts: Parts, progress: Progress | None) -> None:
+        self._parts = parts
+        self.progress: Progress = progress or (lambda *_: None)
+        self._snapshot: Snapshot | None = None
+        self._refs_stamp = ""
+        self._busy = 0
+        self.generation = 0  # rises whenever the memory or a ref has changed
+
+    @contextmanager
+    def current(self) -> Iterator[Snapshot]:
+        """The index with all that is pending taken in. It stays the same until the block ends."""
+        if not self._busy and not self._is_current():
+            self._refresh()
+        assert self._snapshot is not None
+        self._busy += 1
+        try:
+            yield self._snapshot
+        finally:
+            self._busy -= 1
+
+    def settle_for_less(self) -> bool:
+        """Use the index as it is from now on, to meet a deadline. False if there is none."""
+        self._adopt(self._parts.open_snapshot())
+        self._busy += self._snapshot is not None
+        return self._snapshot is not None
+
+    @contextmanager
+    def writing(self, *, rebuild: bool = False) -> Iterator[Indexer]:
+        """The indexer, caught up with the log and with git, under the refresh lock."""
+        from gitmem.capture import commits
+        from gitmem.index.indexer import Indexer, discard
+
+        parts = self._parts
+        with self.locked():
+            parts.log.absorb()
+            if rebuild:
+                discard(parts)
+            indexer = Indexer(parts, lambda done, total: self.progress("Indexing", done, total))
+            self._adopt(indexer.snapshot)
+            self._busy += 1
+            try:
+                indexer.follow()
+                if not self._refs_are_known():
+                    commits.reconcile(parts, indexer, self._report_commits)
+                yield indexer
+                self._adopt(indexer.finish())
+            except BaseException:
+                self._adopt(None)
+                raise
+            finally:
+                self._busy -= 1
+                indexer.close()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep everyone else from changing the index."""
+        self._parts.repo.make_store()
+        try:
+            with self._parts.repo.store.lock("refresh", _PATIENCE) as lock, _beating(lock):
+                yield
+        except LockTimeout:
+            raise Stalled(
+                "another gitmem process holds the index and has stopped; resume it or end it"
+            ) from None
+
+    def _refresh(self) -> None:
+        self._adopt(self._parts.open_snapshot())
+        if self._is_current():
+            return
+        stale = self._snapshot
+        try:
+            with self.writing():
+                pass
+        except (Stalled, OSError) as error:
+            if stale is None:
+                raise
+            warn(f"the newest events may be missing, as the index cannot be updated: {error}")
+            self._adopt(stale)
+
+    def _adopt(self, snapshot: Snapshot | None) -> None:
+        self._snapshot = snapshot
+        self._refs_stamp = ""
+        self.generation += 1
+
+    def _is_current(self) -> bool:
+        snapshot = self._snapshot
+        if snapshot is None or snapshot.ledger.stamp != self._parts.log.stamp():
+            return False
+        return self._refs_are_known()
+
+    def _refs_are_known(self) -> bool:
+        store = self._parts.repo.store
+        if not self._refs_stamp:
+            self._refs_stamp = store.read_derived(self._parts.folder, SEEN).get("stamp", "")
+        known = bool(self._refs_stamp) and self._refs_stamp == refs.stamp(self._parts.repo)
+        return known and not spool.pending(store)
+
+    def _report_commits(self, done: int, total: int) -> None:
+        self.progress("Reading commits", done, total)
+
+
+class Stalled(GitmemError):
+    """The process that holds the refresh lock shows no sign of life."""
+
+
+@contextmanager
+def _beating(lock: Lock) -> Iterator[None]:
+    """Show those who wait for the lock that its holder is alive, whatever it is busy with."""
+    import threading
+
+    done = threading.Event()
+
+    def beat() -> None:
+        while not done.wait(_PATIENCE / 10):
+            lock.beat()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

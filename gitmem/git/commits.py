@@ -1,0 +1,100 @@
+"""Reading commits in bulk: their messages, dates and changed files."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from gitmem.git.objects import is_partial
+from gitmem.git.repo import GitError, Repo, decode_path
+
+_BATCH = 2000
+_FORMAT = "%x00%H%x00%P%x00%an <%ae>%x00%at%x00%ct%x00%s%x00%b"
+# A partial clone has no old blobs to compare for renames, and may have no old trees either.
+_EFFORTS = (("--raw", "-M", "-l2000"), ("--raw", "-M100%"), ("--no-patch",))
+
+
+class Change(NamedTuple):
+    status: str  # A, M, D, T or R, as in `git diff --name-status`
+    path: str
+    old_path: str | None
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    author: str
+    author_time: int
+    time: int
+    subject: str
+    body: str
+    changes: list[Change]
+
+
+def read(repo: Repo, ids: Sequence[str]) -> Iterator[list[Commit]]:
+    """The commits in order, in batches. Git works on the next batches while one is being used."""
+    ahead = min(os.cpu_count() or 1, 4)
+    with ThreadPoolExecutor(ahead) as pool:
+        jobs = []
+        for start in range(0, len(ids), _BATCH):
+            jobs.append(pool.submit(_diff_tree, repo, ids[start : start + _BATCH]))
+            if len(jobs) > ahead:
+                yield list(_parse(jobs.pop(0).result()))
+        for job in jobs:
+            yield list(_parse(job.result()))
+
+
+def _diff_tree(repo: Repo, ids: Sequence[str]) -> bytes:
+    """Plumbing, so that the user's log and diff settings change nothing."""
+    options = (
+        "--stdin",
+        "--always",
+        "--root",
+        "-r",
+        "-z",
+        "--encoding=UTF-8",
+        f"--format={_FORMAT}",
+    )
+    given = "".join(f"{commit}\n" for commit in ids).encode()
+    for effort in _EFFORTS[:-1]:
+        try:
+            return repo.git("diff-tree", *options, *effort, input=given)
+        except GitError:
+            if not is_partial(repo):
+                raise
+    log = ("log", "--no-walk=unsorted", "--no-show-signature", "--stdin", "-z", *options[-2:])
+    return repo.git(*log, *_EFFORTS[-1], input=given)
+
+
+def _parse(output: bytes) -> Iterator[Commit]:
+    fields = iter(output.split(b"\0"))
+    commit = None
+    for field in fields:
+        field = field.lstrip(b"\n")
+        if field.startswith(b":") and commit:
+            status, path = chr(field.rpartition(b" ")[2][0]), decode_path(next(fields))
+            if status == "R":
+                commit.changes.append(Change(status, decode_path(next(fields)), path))
+            else:
+                commit.changes.append(Change(status, path, None))
+        elif field:
+            if commit:
+                yield commit
+            parents, author, authored, committed, subject, body = (
+                _text(next(fields)) for _ in range(6)
+            )
+            times = (_seconds(authored), _seconds(committed))
+            commit = Commit(field.decode(), parents.split(), author, *times, subject, body, [])
+    if commit:
+        yield commit
+
+
+def _text(raw: bytes) -> str:
+    try:
+        return raw.decode()
+    except UnicodeDecodeError:  # an old commit in a legacy encoding, with no header to say so
+        return raw.decode("latin-1")
+
+
+def _seconds(text: str) -> int:
+    return int(text) if text.isdigit() else 0

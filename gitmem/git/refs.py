@@ -1,0 +1,109 @@
+"""Ref tips: what they are, whether they may have moved, and what HEAD's reflog adds."""
+
+import contextlib
+import os
+import time
+import zlib
+from typing import NamedTuple
+
+from gitmem.git.repo import GitError, Repo, decode_path
+
+_NAMESPACES = ("refs/heads", "refs/remotes", "refs/tags")
+_REFLOG_DEPTH = 500
+
+
+def stamp(repo: Repo) -> str:
+    """A text that changes when a ref or a HEAD does, without starting git.
+
+    Git replaces a ref by renaming, which touches its folder. A second change within the same tick
+    of the file system's clock would not show, so a stamp taken that early is empty: unknown.
+    """
+    paths = [os.path.join(repo.common_dir, name) for name in ("packed-refs", "shallow")]
+    for git_dir in git_dirs(repo):
+        paths += (os.path.join(git_dir, "HEAD"), os.path.join(git_dir, "reftable"))
+    for namespace in _NAMESPACES:
+        paths += _folders(os.path.join(repo.common_dir, namespace))
+    now, seen = time.time_ns(), []
+    for path in paths:
+        with contextlib.suppress(OSError):
+            status = os.stat(path)
+            tick = 20_000_000 if status.st_mtime_ns % 10**9 else 2 * 10**9
+            if abs(now - status.st_mtime_ns) < tick:
+                return ""
+            seen.append((status.st_ino, status.st_mtime_ns, status.st_size))
+    text = repr(seen).encode()
+    return f"{zlib.crc32(text):x}.{zlib.adler32(text):x}"
+
+
+def git_dirs(repo: Repo) -> list[str]:
+    """The git folder of each worktree."""
+    return [repo.common_dir, *_subfolders(os.path.join(repo.common_dir, "worktrees"))]
+
+
+def tips(repo: Repo) -> dict[str, str]:
+    """Each branch, remote branch, tag and detached HEAD, with the object that it names."""
+    form = "--format=%(objectname) %(*objectname) %(refname)"
+    listing = repo.git("for-each-ref", form, *_NAMESPACES)
+    found = {}
+    for line in decode_path(listing).split("\n")[:-1]:
+        target, peeled, name = line.split(" ", 2)
+        found[name] = peeled or target
+    for git_dir in git_dirs(repo):
+        # A rebase's picks are not history until it ends: it may yet squash them, or be aborted.
+        if not any(os.path.isdir(f"{git_dir}/rebase-{way}") for way in ("merge", "apply")):
+            commit, branch = Repo(None, git_dir, repo.common_dir).head()
+            if commit and not branch:
+                found[git_dir] = commit
+    return found
+
+
+def branches(repo: Repo, tips: dict[str, str]) -> list[tuple[str, str]]:
+    """Each branch's name and tip, the main line first. A remote branch goes by its plain name."""
+    current = repo.head()[1]
+    named = []
+    for ref, commit in tips.items():
+        if ref.startswith(("refs/heads/", "refs/remotes/")) and not ref.endswith("/HEAD"):
+            remote = ref.startswith("refs/remotes/")
+            name = ref.split("/", 3 if remote else 2)[-1]
+            main_line = name in ("main", "master", "trunk")
+            named.append((not main_line, name != current, remote, name, commit))
+    return [(name, commit) for *_, name, commit in sorted(named)]
+
+
+class Moves(NamedTuple):
+    commits: list[str]
+    amends: list[tuple[str, str]]
+
+
+def moves_since(repo: Repo, seconds: int) -> Moves:
+    """The commits made in this worktree since then, by its reflog: hooks may have been skipped."""
+    try:
+        listing = repo.git(
+            *("log", "--walk-reflogs", f"--max-count={_REFLOG_DEPTH}", "--date=unix"),
+            *("--no-show-signature", "--format=%H %gd %gs", "HEAD", "--"),
+        )
+    except GitError:  # an unborn branch
+        return Moves([], [])
+    moves, before = Moves([], []), None
+    for line in reversed(listing.decode(errors="replace").split("\n")[:-1]):
+        commit, selector, action = [*line.split(" ", 2), "", ""][:3]
+        when = selector.rpartition("{")[2].rstrip("}")
+        if when.isdigit() and int(when) >= seconds:
+            if action.startswith(("commit", "cherry-pick", "revert", "am:")):
+                moves.commits.append(commit)
+            if action.startswith("commit (amend)") and before:
+                moves.amends.append((before, commit))
+        before = commit
+    return moves
+
+
+def _subfolders(path: str) -> list[str]:
+    try:
+        with os.scandir(path) as entries:
+            return sorted(entry.path for entry in entries if entry.is_dir())
+    except OSError:
+        return []
+
+
+def _folders(path: str) -> list[str]:
+    return [path, *(below for child in _subfolders(path) for below in _folders(child))]
