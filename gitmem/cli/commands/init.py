@@ -1,0 +1,23 @@
+"""`git mem init`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gitmem.cli.render import counted
+from gitmem.hookspecs import Reply
+from gitmem.memory import Memory
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--no-backfill", action="store_true", help="remember only what comes next")
+
+
+def run(memory: Memory, args: Namespace) -> Reply:
+    notes = memory.init(backfill=not args.no_backfill)
+    stats = memory.stats()
+    commits = counted(stats["kinds"].get("commit", 0), "commit")
+    lines = [
+        *notes,
+        f"The memory holds {counted(stats['events'], 'event')}, with {commits}.",
+        "Try `git mem search WORDS`, or `git mem help`.",
+    ]
+    return Reply({"notes": notes, "events": stats["events"]}, "\n".join(lines))

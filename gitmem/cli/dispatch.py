@@ -1,0 +1,80 @@
+"""Running one command, and turning every way that it can fail into a message and a status."""
+
+import gc
+import os
+import sys
+import warnings
+from typing import TextIO
+
+from gitmem import __version__
+from gitmem.cli import catalog, terminal
+from gitmem.cli.progress import Progress
+from gitmem.errors import GitmemError, UsageError
+from gitmem.hookspecs import Reply
+from gitmem.memory import Memory
+
+
+def main(arguments: list[str]) -> int:
+    warnings.showwarning = _show_warning
+    try:
+        status = _dispatch(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except GitmemError as error:
+        terminal.say("error", str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        where = (
+            f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
+        )
+        terminal.say("error", f"{error.strerror or error}{where}")
+        return 1
+    except SystemExit:
+        raise
+    except BaseException as error:  # a panic in tantivy is no Exception
+        if os.environ.get("GITMEM_DEBUG"):
+            raise
+        terminal.say("error", f"unexpected {type(error).__name__}: {error}")
+        terminal.say("hint", "`git mem doctor --fix` may mend it; GITMEM_DEBUG=1 shows the details")
+        return 1
+
+
+def _dispatch(arguments: list[str]) -> int:
+    name, *rest = arguments or ["help"]
+    if name in ("--version", "version"):
+        terminal.write(f"git-mem {__version__}\n")
+        return 0
+    name = "help" if name in ("-h", "--help") else name
+    command = catalog.find(name)
+    args = catalog.parse(name, command, rest)
+    gc.freeze()
+    gc.enable()
+    reply: Reply
+    if command.standalone:
+        reply = command.standalone(args)
+    else:
+        with Progress() as progress, Memory.open(progress=progress) as memory:
+            reply = command.run(memory, args)
+    if getattr(args, "json", False) and reply.data is not None:
+        terminal.write_json(reply.data)
+    elif reply.text:
+        terminal.page(reply.text)
+    for hint in reply.hints:
+        terminal.say("hint", hint)
+    return reply.status
+
+
+def _show_warning(
+    message: Warning | str,
+    category: type[Warning],
+    filename: str,
+    lineno: int,
+    file: TextIO | None = None,
+    line: str | None = None,
+) -> None:
+    terminal.say("warning", str(message))

@@ -1,0 +1,72 @@
+"""Changing a settings file, keeping its comments and layout."""
+
+import os
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from gitmem.config import Config, Setting, checked, normal_key, read_text
+from gitmem.errors import GitmemError, UsageError
+from gitmem.log.redact import Redactor
+
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def change(config: Config, scope: str, key: str, value: object) -> None:
+    """Set a key in one scope's file; None removes it. Text is read as the setting's type."""
+    setting = config.setting(key)
+    if scope not in config.paths:
+        raise UsageError(f"the scope is one of {', '.join(config.paths)}, not {scope!r}")
+    if scope == "committed" and not setting.committed and value is not None:
+        raise UsageError(f"{setting.key} cannot be set in the committed file, which others trust")
+    path = os.path.realpath(config.paths[scope])
+    if scope == "committed" and os.path.islink(config.paths[scope]):
+        raise GitmemError(f"{config.paths[scope]} is a symbolic link; edit it by hand")
+    try:
+        document = tomlkit.parse(read_text(path))
+    except TOMLKitError as error:
+        raise GitmemError(f"{path} is not valid TOML: {error}") from None
+    *sections, name = setting.key.split(".")
+    table: Any = document
+    for section in sections:
+        table = table.setdefault(_spelling(table, section), {})
+        if not isinstance(table, dict):
+            raise GitmemError(f"{path}: {section} should be a table")
+    if value is None:
+        table.pop(_spelling(table, name), None)
+    else:
+        table[_spelling(table, name)] = _typed(setting, value)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path + ".tmp", "w", encoding="utf-8", newline="") as file:
+        file.write(tomlkit.dumps(document))
+    os.replace(path + ".tmp", path)
+    config.reload()
+
+
+def _spelling(table: dict[str, Any], name: str) -> str:
+    return next((key for key in table if normal_key(key) == name), name)
+
+
+def _typed(setting: Setting, value: object) -> Any:
+    if isinstance(value, str) and not isinstance(setting.default, str):
+        value = _from_text(setting, value)
+    try:
+        clean = checked(setting, value)
+        if setting.key == "redact.patterns":
+            Redactor(clean).text("an invalid pattern would stop all recording")
+    except (ValueError, GitmemError) as error:
+        raise UsageError(str(error)) from None
+    return clean
+
+
+def _from_text(setting: Setting, text: str) -> object:
+    if isinstance(setting.default, bool):
+        return _FLAGS.get(text.strip().lower(), text)
+    try:
+        parsed = tomlkit.value(text.strip()).unwrap()
+    except TOMLKitError:
+        return text
+    if isinstance(parsed, list) and not all(isinstance(item, str) for item in parsed):
+        return text  # a pattern such as [0-9]
+    return parsed if type(parsed) is type(setting.default) else text
