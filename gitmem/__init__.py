@@ -6,17 +6,19 @@ Names load when they are first used, because every hook imports this package.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gitmem.config import Setting
     from gitmem.errors import GitmemError, GitmemWarning, UsageError
     from gitmem.event import Event, event_id
-    from gitmem.hookspecs import Command, Filter, Kind, Reply, hookimpl
+    from gitmem.hookspecs import hookimpl
     from gitmem.memory import Memory
+    from gitmem.offers import Advice, Command, Filter, Kind, Moment, Reply, Section, Work
     from gitmem.recall.hits import Hit, Results
+    from gitmem.settings import Setting
     from gitmem.vql.conditions import Condition, Match
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Advice",
     "Command",
     "Condition",
     "Event",
@@ -27,19 +29,23 @@ __all__ = [
     "Kind",
     "Match",
     "Memory",
+    "Moment",
     "Reply",
     "Results",
+    "Section",
     "Setting",
     "UsageError",
+    "Work",
     "event_id",
     "hookimpl",
 ]
 
 _HOMES = {
-    "config": ("Setting",),
+    "settings": ("Setting",),
     "errors": ("GitmemError", "GitmemWarning", "UsageError"),
     "event": ("Event", "event_id"),
-    "hookspecs": ("Command", "Filter", "Kind", "Reply", "hookimpl"),
+    "hookspecs": ("hookimpl",),
+    "offers": ("Advice", "Command", "Filter", "Kind", "Moment", "Reply", "Section", "Work"),
     "memory": ("Memory",),
     "recall.hits": ("Hit", "Results"),
     "vql.conditions": ("Condition", "Match"),

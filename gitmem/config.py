@@ -1,4 +1,4 @@
-"""Settings: what there is, where the files are, and which of them may say what."""
+"""Settings: where the files are, and which of them may say what."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 import os
 
 from gitmem.errors import GitmemError, UsageError, warn
+from gitmem.settings import SETTINGS, Setting, checked
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -13,72 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_FILE_BYTES = 1 << 20
-MAX_REHYDRATE_BYTES = 1 << 20
-
-
-class Setting:
-    """A key in the settings. Its type is its default's: bool, int, str or a list of str.
-
-    The committed file arrives with a clone from a stranger, so it may set a key only if
-    `committed` is true. Lists add up across the files; for other types the last file wins.
-    """
-
-    def __init__(
-        self,
-        key: str,
-        default: bool | int | str | list[str],
-        help: str,
-        *,
-        committed: bool = False,
-        choices: Iterable[str] | range = (),
-    ) -> None:
-        self.key = key
-        self.default = default
-        self.help = help
-        self.committed = committed
-        self.choices = choices if isinstance(choices, range) else tuple(choices)
-
-    def _takes(self) -> str:
-        if isinstance(self.choices, range):
-            return f"a whole number from {self.choices.start} to {self.choices.stop - 1}"
-        if self.choices:
-            return "one of " + ", ".join(self.choices)
-        names = {bool: "true or false", int: "a whole number", str: "text", list: "a list of texts"}
-        return names[type(self.default)]
-
-
-def checked(setting: Setting, value: object) -> Any:
-    """The value in its clean form. Raises ValueError, saying what the setting takes."""
-    if isinstance(value, str) and isinstance(setting.default, list):
-        value = [value]
-    if isinstance(value, str) and setting.choices:
-        value = value.strip().lower()
-    fits = type(value) is type(setting.default)
-    if isinstance(value, list):
-        fits = fits and all(isinstance(item, str) for item in value)
-    if not fits or (setting.choices and value not in setting.choices):
-        raise ValueError(f"{setting.key} takes {setting._takes()}, not {str(value)[:60]!r}")
-    return value
-
-
-SETTINGS = (
-    Setting(
-        "search.limit",
-        20,
-        "how many results a search gives",
-        committed=True,
-        choices=range(1, 10_001),
-    ),
-    Setting(
-        "rehydrate.max_bytes",
-        51_200,
-        "the budget for file contents in one reply",
-        committed=True,
-        choices=range(1, MAX_REHYDRATE_BYTES + 1),
-    ),
-    Setting("redact.patterns", [], "regular expressions for more secrets to mask", committed=True),
-    Setting("plugins.disabled", [], "plugins that are not loaded"),
-)
 
 
 class Config:

@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar
 
 from gitmem.capture.refresh import Progress, Refresher
-from gitmem.config import MAX_REHYDRATE_BYTES
 from gitmem.errors import UsageError
 from gitmem.event import Event, from_line
-from gitmem.git import hooks
 from gitmem.git.repo import Repo
 from gitmem.index.parts import Parts
+from gitmem.settings import MAX_REHYDRATE_BYTES, MODES
 
 if TYPE_CHECKING:
     from gitmem.recall.hits import Results
+    from gitmem.recall.search import Searcher
     from gitmem.vql.conditions import Condition
 
 T = TypeVar("T")
@@ -65,26 +66,95 @@ class Memory:
         recency: bool = True,
         rehydrate: bool = False,
         max_bytes: int | None = None,
+        rerank: bool | None = None,
+        max_tokens: int | None = None,
+        hyde: bool | str = False,
+        repos: Iterable[str | os.PathLike[str]] = (),
     ) -> Results:
-        """The best matches of a VQL query. `rehydrate` adds their files, within `max_bytes`."""
-        from gitmem.recall import search
+        """The best matches of a VQL query. `rehydrate` adds their files, within `max_bytes`.
 
-        limit = _within("the limit", limit, 1, MAX_RESULTS) or self._parts.config["search.limit"]
-        budget = self._budget(max_bytes, least=1)
-        if mode not in (None, "keyword"):
-            raise UsageError(f"the mode must be keyword, not {mode!r}")
+        `hyde` searches with a made-up answer: your own, or if true, one that gitmem gets.
+        `repos` searches those repositories' memories instead of this one's.
+        """
+        from gitmem.recall.search import Request
+
+        config = self._parts.config
+        if (mode := config["search.mode"] if mode is None else mode) not in MODES:
+            raise UsageError(f"the mode must be one of {', '.join(MODES)}, not {mode!r}")
+        request = Request(
+            query=query,
+            limit=_within("the limit", limit, 1, MAX_RESULTS) or config["search.limit"],
+            mode=mode,
+            any_word=any_word,
+            recency=recency,
+            rehydrate=rehydrate,
+            max_bytes=self._budget(max_bytes, least=1),
+            rerank=rerank,
+            max_tokens=_within("the token budget", max_tokens, 1, MAX_RESULTS),
+            hyde=hyde,
+            repos=tuple(map(os.fspath, repos)),
+        )
+        return self._searcher.search(request)
+
+    def cache_stats(self) -> dict[str, int]:
+        """The size, capacity, hits and misses of the cache of recent results."""
+        return self._searcher.cache_stats()
+
+    def clear_cache(self) -> None:
+        self._searcher.clear_cache()
+
+    def context(
+        self,
+        task: str,
+        *,
+        max_chars: int | None = None,
+        max_tokens: int | None = None,
+        min_items: int = 0,
+        require_citations: bool = False,
+    ) -> dict[str, Any]:
+        """A bundle of what bears on a task, ready for a prompt."""
+        from gitmem.recall.bundle import bundle
+
         with self._refresher.current() as snapshot:
-            results = search.keyword(
-                self._parts, snapshot, query, limit=limit, any_word=any_word, recency=recency
+            return bundle(
+                self._parts, snapshot, task, max_chars, max_tokens, min_items, require_citations
             )
-        if rehydrate:
-            from gitmem.recall.rehydrate import rehydrate as bring_back
 
-            events = [hit.event for hit in results]
-            files = bring_back(self._parts.objects, events, budget, query.split())
-            for hit, found in zip(results, files, strict=True):
-                hit.rehydrated = found
-        return results
+    def why(self, path: str, line: int | None = None, end: int | None = None) -> dict[str, Any]:
+        """The commits, prompts, decisions and errors behind a line, a range or a whole file."""
+        from gitmem.recall.why import why
+
+        with self._refresher.current() as snapshot:
+            return why(self._parts, snapshot, self._parts.path(path), line, end)
+
+    def summary(self, range: str | None = None, *, conversation: bool = False) -> dict[str, Any]:
+        """What a range of commits carries; with no range, what a push would."""
+        from gitmem.recall.summary import summary
+
+        with self._refresher.current() as snapshot:
+            return summary(self._parts, snapshot, range, conversation)
+
+    def distill(self) -> dict[str, Any]:
+        """Build the long-term core, and say what was kept and pruned. Nothing is deleted."""
+        from gitmem.recall.core import distill
+
+        with self._refresher.current() as snapshot:
+            return distill(self._parts, snapshot)
+
+    def core(
+        self,
+        query: str | None = None,
+        *,
+        limit: int = 5,
+        compact: bool = False,
+        max_bytes: int | None = None,
+    ) -> dict[str, Any]:
+        """The long-term core; with a query, its best entries and the files that they cite."""
+        from gitmem.recall.core import core
+
+        budget = self._budget(max_bytes, least=1)
+        with self._refresher.current() as snapshot:
+            return core(self._parts, snapshot, query, limit, compact, budget)
 
     def get(self, id: str) -> Event:
         """The event with this id, or an unambiguous prefix of it, or of this commit."""
@@ -147,6 +217,21 @@ class Memory:
 
         return notes.record(self._parts, event)
 
+    def confirm(self, id: str) -> Event:
+        """Say that a memory still holds, which renews it and anchors it afresh."""
+        from gitmem.recall.evidence import confirm
+
+        with self._refresher.current() as snapshot:
+            return confirm(self._parts, snapshot, self.get(id))
+
+    def import_transcripts(
+        self, agent: str, files: Iterable[str | os.PathLike[str]] = ()
+    ) -> dict[str, Any]:
+        """Add an agent's past conversations in this repository, or those in the files named."""
+        from gitmem.capture.agents.importing import take_in
+
+        return take_in(self._parts, self._refresher, agent, list(map(os.fspath, files)))
+
     def import_events(self, source: str | os.PathLike[str] | BinaryIO) -> dict[str, Any]:
         """Add the events in a JSON Lines file. Says how many were added, known and bad, and why."""
         from gitmem.capture import jsonl
@@ -161,7 +246,39 @@ class Memory:
             lines = snapshot.logged()
         return map(from_line, lines)
 
+    def sync(self, remote: str | None = None, *, dry_run: bool = False) -> dict[str, Any]:
+        """Send what is shared to a remote, and take in what the team has sent."""
+        from gitmem.team.sync import sync
+
+        return sync(self._parts, self._refresher, remote, dry_run)
+
+    def forget(
+        self, ids: Iterable[str] = (), *, query: str | None = None, dry_run: bool = False
+    ) -> dict[str, Any]:
+        """Erase events, and all that was derived from them, for good."""
+        from gitmem.upkeep.forget import forget
+
+        return forget(self._parts, self._refresher, list(ids), query, dry_run)
+
     # For plugins
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        """A file's bytes in a commit, by its path from the root; None if it has no such file."""
+        return self._parts.objects.read(commit, path)
+
+    def labels(self, event: Event) -> dict[str, Any]:
+        """What a hit on this event would be labelled with. Not for use in `gitmem_annotate`."""
+        from gitmem.recall.labels import labels
+
+        with self._refresher.current() as snapshot:
+            return labels(self._parts, snapshot, event)
+
+    def where(self, filters: str) -> Condition:
+        """The condition for some of VQL's own filters, such as `file:"src/a.py" since:30d`."""
+        from gitmem.recall.filters import condition_of
+
+        with self._refresher.current() as snapshot:
+            return condition_of(self._parts, snapshot, filters)
 
     def find(self, condition: Condition, *, limit: int | None = None) -> list[Event]:
         """The events that meet a condition, newest first. No filter's default applies."""
@@ -190,20 +307,21 @@ class Memory:
 
     # Upkeep
 
-    def init(self, *, backfill: bool = True) -> list[str]:
+    def init(self, *, backfill: bool = True, agents: Iterable[str] = ()) -> list[str]:
         """Install the hooks and read in the history. Returns what the user should know."""
-        from gitmem.capture import commits
+        from gitmem.upkeep import setup
 
-        repo = self._parts.repo
-        with self._refresher.locked():
-            commits.set_baseline(self._parts, skip_history=not backfill)
-            notes = hooks.install(repo)
-        with self._refresher.writing():
-            return notes
+        return setup.init(self._parts, self._refresher, backfill, list(agents))
 
     def uninstall(self) -> list[str]:
         """Take out all that `init` put in, and keep the memory."""
-        return hooks.uninstall(self._parts.repo)
+        from gitmem.upkeep import setup
+
+        return setup.uninstall(self._parts)
+
+    def embed(self) -> dict[str, Any]:
+        """Turn semantic search on, and bring the vectors up to date."""
+        return self._searcher.embed()
 
     def stats(self) -> dict[str, Any]:
         from gitmem.upkeep.stats import stats
@@ -249,6 +367,12 @@ class Memory:
     def plugins(self) -> list[dict[str, Any]]:
         """Each installed plugin: its name, version, state and hooks."""
         return self._parts.plugins.describe()
+
+    @cached_property
+    def _searcher(self) -> Searcher:
+        from gitmem.recall.search import Searcher
+
+        return Searcher(self._parts, self._refresher)
 
     def _budget(self, max_bytes: int | None, *, least: int) -> int:
         given = _within("the byte budget", max_bytes, least, MAX_REHYDRATE_BYTES)

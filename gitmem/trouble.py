@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 
 from gitmem import times
@@ -14,13 +13,22 @@ _KEPT = 50
 
 def record(store: Store, where: str, problem: BaseException | str) -> None:
     """Note a problem, with secrets masked. Never raises: its callers have nowhere left to turn."""
-    with contextlib.suppress(Exception):
+    try:
         from gitmem.log.redact import Redactor
 
         what = problem if isinstance(problem, str) else f"{type(problem).__name__}: {problem}"
         line = " ".join(f"{times.now_iso()} {where}: {Redactor().text(what[:5000])}".split())
         lines = [*recent(store), line[:500]][-_KEPT:]
         store.write(store.path(_FILE), "\n".join(lines).encode(errors="replace") + b"\n")
+    except Exception:
+        pass
+
+
+def keep_warnings(store: Store, where: str) -> None:
+    """Send warnings here from now on, since there is nobody to show them to."""
+    import warnings
+
+    warnings.showwarning = lambda message, *_: record(store, where, str(message))
 
 
 def recent(store: Store) -> list[str]:
@@ -33,5 +41,5 @@ def recent(store: Store) -> list[str]:
 
 
 def clear(store: Store) -> None:
-    with contextlib.suppress(FileNotFoundError):
+    if os.path.exists(store.path(_FILE)):
         os.unlink(store.path(_FILE))

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from gitmem.errors import GitmemError, UsageError
-from gitmem.hookspecs import Command, Reply
 from gitmem.memory import Memory, internals
+from gitmem.offers import Command, Reply
 from gitmem.plugins import Plugins
 
 CORE = {
@@ -19,9 +19,20 @@ CORE = {
     "search": "find events with a VQL query",
     "show": "print one event or commit, or a file as it was then",
     "history": "list every version of a file, with the memory around each",
+    "why": "give the commit, prompts, decisions and errors behind a line",
+    "context": "pack what bears on a task for a prompt",
+    "summary": "say what a push or a range of commits carries",
+    "core": "show or search the long-term core",
     "note": "record a note, learning, preference or contract",
-    "import": "add events from JSON Lines",
+    "confirm": "say that a memory still holds",
+    "import": "add events from JSON Lines, or an agent's past transcripts",
     "export": "print every event as JSON Lines",
+    "sync": "share with the team through the repository's remote",
+    "forget": "erase events for good",
+    "embed": "turn semantic search on, and bring the vectors up to date",
+    "distill": "build the long-term core",
+    "mcp": "serve the memory to an agent over standard input and output",
+    "serve": "serve the web page and the HTTP API",
     "stats": "print sizes and counts",
     "doctor": "check the installation and the store",
     "verify": "check the log's checksums",

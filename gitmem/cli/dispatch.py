@@ -10,8 +10,8 @@ from gitmem import __version__
 from gitmem.cli import catalog, terminal
 from gitmem.cli.progress import Progress
 from gitmem.errors import GitmemError, UsageError
-from gitmem.hookspecs import Reply
 from gitmem.memory import Memory
+from gitmem.offers import Reply
 
 
 def main(arguments: list[str]) -> int:

@@ -3,14 +3,18 @@
 import gc
 import sys
 
+_UNATTENDED = {
+    "agent": "gitmem.cli.agent_hook",
+    "hook": "gitmem.cli.push_hook",
+    "worker": "gitmem.cli.worker",
+}
+
 
 def run() -> None:
     gc.disable()  # start-up makes no garbage worth looking for; `dispatch` turns it on again
     arguments = sys.argv[1:]
-    if arguments[:1] in (["worker"], ["hook"]) and len(arguments) > 1:
-        from gitmem.cli import background
-
-        (background.worker if arguments[0] == "worker" else background.hook)(arguments[1:])
+    if len(arguments) > 1 and (module := _UNATTENDED.get(arguments[0])):
+        __import__(module, fromlist=["main"]).main(arguments[1:])
         sys.exit(0)
     from gitmem.cli.dispatch import main
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable
 import tantivy
 
 from gitmem.event import Event, commit_event_id, pairs, strings
-from gitmem.hookspecs import Kind
 from gitmem.index.analysis import GAP, fold, tokens
+from gitmem.offers import Kind
 
 VERSION = 1  # of the schema and the analysis; a change rebuilds every index
 MAX_FILES_AS_TEXT = 200  # `file:` finds them all
@@ -39,12 +39,14 @@ def key(field: str, value: str) -> str:
     return unicodedata.normalize("NFC", term.encode(errors="backslashreplace").decode())
 
 
-def body(event: Event) -> str:
+def body(event: Event, more: Iterable[str] = ()) -> str:
     """The event's tokens. Those of the title, tags and entities count twice."""
     heavy = tokens(event.title)
     if event.tags or event.data:
         heavy = _JOIN([heavy, *map(tokens, event.tags + strings(event.data.get("entities")))])
-    return _JOIN([heavy, heavy, tokens(event.text), *map(tokens, event.files[:MAX_FILES_AS_TEXT])])
+    return _JOIN(
+        [heavy, heavy, *map(tokens, (event.text, *more, *event.files[:MAX_FILES_AS_TEXT]))]
+    )
 
 
 def origin(event: Event) -> str | None:
@@ -82,6 +84,16 @@ def _data_fields(event: Event) -> Iterable[tuple[str, str]]:
         yield "entity", fold(entity)
     for other in strings([data.get("derived_from")]) + strings(data.get("links")):
         yield "link", other
+    for path in strings(data.get("mentions")):
+        yield "file", path
+    for line in strings(data.get("lines")) if event.kind == "edit" else ():
+        yield "line", line
+    if isinstance(anchors := data.get("anchors"), list):
+        quotes = [anchor.get("quote") for anchor in anchors if isinstance(anchor, dict)]
+        yield from (("text", quote) for quote in strings(quotes))
+        yield "is", "anchored"
+    if event.kind == "confirmation":
+        yield from (("confirms", other) for other in strings(data.get("links")))
     if commit := origin(event):
         yield "origin" if event.kind == "commit" else "derived", commit
     if event.kind == "commit":
@@ -100,11 +112,15 @@ def _data_fields(event: Event) -> Iterable[tuple[str, str]]:
 def document(
     event: Event, seq: int, millis: int, kind: Kind, values: Iterable[tuple[str, str]]
 ) -> tantivy.Document:
-    made, text = tantivy.Document(), body(event)
+    made, more = tantivy.Document(), []
+    for field, value in values:
+        if field == "text":
+            more.append(value)
+        else:
+            made.add_text("key", key(field, value))
+    text = body(event, more)
     made.add_text("stem", text)
     made.add_text("word", text)
-    for field, value in values:
-        made.add_text("key", key(field, value))
     made.add_integer("time", millis)
     made.add_integer("seq", seq)
     made.add_float("weight", 2**kind.weight - 2)  # tantivy multiplies a score by log2(2 + this)

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable
 
-from gitmem.hookspecs import Kind
+from gitmem.offers import Kind
 
 GROUPS = {"conversation": ("prompt", "reply")}
 
 _OTHER_WEIGHT = 0.7
 _CORE = (
-    *(Kind(name, 1.2) for name in ("commit", "contract", "learning", "preference")),
+    *(Kind(name, 1.2) for name in ("commit", "contract")),
+    *(Kind(name, 1.2, shared=True, core=True) for name in ("learning", "preference")),
     *(Kind(name, 1.0) for name in ("prompt", "reply", "conversation", "note")),
     *(Kind(name, 0.8) for name in ("edit", "check", "guard", "guard.*")),
     Kind("tool", 0.6),
     *(
         Kind(name, _OTHER_WEIGHT, bookkeeping=True)
-        for name in ("rewrite", "abandon", "restore", "revision")
+        for name in ("rewrite", "abandon", "restore", "revision", "session", "offer", "forget")
     ),
+    Kind("confirmation", _OTHER_WEIGHT, bookkeeping=True, shared=True),
 )
 
 

@@ -3,15 +3,16 @@
 from functools import cached_property
 from typing import Any
 
-from gitmem.config import Config, Setting
+from gitmem.config import Config
 from gitmem.git.reach import Reach
 from gitmem.git.repo import Repo
-from gitmem.hookspecs import Kind
 from gitmem.index import documents
 from gitmem.index.kinds import Kinds
 from gitmem.index.snapshot import Snapshot
 from gitmem.log.log import Log
+from gitmem.offers import Kind
 from gitmem.plugins import Plugins
+from gitmem.settings import Setting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,9 @@ from gitmem.index.analysis import fold
 from gitmem.index.kinds import GROUPS
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import Snapshot
-from gitmem.vql.conditions import Condition, Either, Match, Period
+from gitmem.vql.conditions import Condition, Either, Every, Match, Period
+from gitmem.vql.parse import parse
+from gitmem.vql.tree import AnyOf, Field, Node, Not
 from gitmem.vql.values import moment
 
 MIN_COMMIT_PREFIX = 7
@@ -30,7 +32,10 @@ HELP = {
 
 
 class CoreFilters:
-    def __init__(self, parts: Parts, snapshot: Snapshot, now: int) -> None:
+    def __init__(
+        self, parts: Parts, snapshot: Snapshot, now: int, *, from_root: bool = False
+    ) -> None:
+        self._base = None if from_root else parts.base
         self._parts, self._snapshot, self._now = parts, snapshot, now
 
     def compile(self, name: str, value: str) -> Condition:
@@ -47,7 +52,7 @@ class CoreFilters:
 
     def file(self, value: str) -> Condition:
         snapshot = self._snapshot
-        pattern = self._parts.path(value)
+        pattern = self._parts.repo.relative(value, self._base)
         paths = self._paths(pattern)
         if not paths and not os.path.isabs(value) and not value.startswith(("./", "../")):
             paths = self._paths(pattern := self._parts.repo.relative(value))  # as results print it
@@ -111,6 +116,22 @@ class CoreFilters:
 
 
 _KIND = frozenset("abcdefghijklmnopqrstuvwxyz0123456789*._-")
+
+
+def condition_of(parts: Parts, snapshot: Snapshot, text: str) -> Condition:
+    """Filters alone, as one condition. Paths start from the root."""
+    core = CoreFilters(parts, snapshot, times.now(), from_root=True)
+
+    def of(node: Node) -> Condition:
+        if isinstance(node, Field):
+            return core.compile(node.name, node.value)
+        if isinstance(node, Not):
+            return ~of(node.node)
+        if isinstance(node, AnyOf):
+            return Either(*map(of, node.nodes))
+        raise UsageError(f"{node.text!r} is not one of the filters {', '.join(HELP)}")
+
+    return Every(*map(of, parse(text, HELP).nodes))
 
 
 def earlier_names(snapshot: Snapshot, paths: Iterable[str], prefix: str = "") -> list[Condition]:

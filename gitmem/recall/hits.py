@@ -1,14 +1,11 @@
 """What a search gives back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from gitmem.event import FIELDS, Event, dump_json
-from gitmem.index.documents import origin
+from gitmem.event import Event
 from gitmem.index.needles import Needle
-from gitmem.index.parts import Parts
-from gitmem.index.snapshot import Snapshot
 from gitmem.recall import highlight
 
 _MAX_MATCHES = 5
@@ -99,24 +96,3 @@ class Results(list[Hit]):
     def to_dict(self) -> dict[str, Any]:
         about = {"query": self.query, "mode": self.mode, "backend": "tantivy"}
         return about | {"results": [hit.to_dict() for hit in self]}
-
-
-def labels(parts: Parts, snapshot: Snapshot, event: Event) -> dict[str, Any]:
-    """What became of an event's commit, and what plugins say of it."""
-    found: dict[str, Any] = {}
-    ledger = snapshot.ledger
-    if (event.commit in ledger.abandoned or event.commit in ledger.rewritten) and origin(event):
-        current = ledger.current(event.commit or "")
-        if current != event.commit:
-            found |= {"status": "rewritten", "rewritten_as": current}
-        else:
-            found |= {"status": "abandoned", "abandoned": True}
-    for more in parts.plugins.each("gitmem_annotate", _labels, event=event, memory=parts.memory):
-        found |= more
-    return found
-
-
-def _labels(answer: Mapping[str, Any]) -> dict[str, Any]:
-    given = {str(key): value for key, value in answer.items() if key not in FIELDS}
-    dump_json(given)  # so that a plugin's mistake is blamed on the plugin
-    return given

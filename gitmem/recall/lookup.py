@@ -10,7 +10,7 @@ from gitmem.index.documents import origin
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import Snapshot
 from gitmem.recall.filters import commits_like
-from gitmem.recall.hits import labels
+from gitmem.recall.labels import labels
 from gitmem.vql.conditions import Condition, Match
 
 _MAX_LINKED = 100

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from tantivy import Query
 
 from gitmem.errors import GitmemError, UsageError, warn
-from gitmem.hookspecs import Filter
 from gitmem.index import needles
 from gitmem.index.needles import Needle, Scored
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import Snapshot, combine
+from gitmem.offers import Filter
 from gitmem.recall import filters
 from gitmem.vql.conditions import Condition, Every, Match, Without
 from gitmem.vql.parse import parse

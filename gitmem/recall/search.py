@@ -1,16 +1,61 @@
 """Keyword search: from a query's text to its ranked, labelled hits."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from tantivy import Query
 
 from gitmem import times
+from gitmem.capture.refresh import Refresher
 from gitmem.index import ranking
 from gitmem.index.parts import Parts
 from gitmem.index.ranking import Ranked
 from gitmem.index.snapshot import Snapshot, combine
-from gitmem.recall.hits import Hit, Results, labels
+from gitmem.recall.hits import Hit, Results
+from gitmem.recall.labels import labels
 from gitmem.recall.plan import Plan
+
+
+class Request(NamedTuple):
+    """The arguments of `Memory.search`."""
+
+    query: str
+    limit: int
+    mode: str
+    any_word: bool
+    recency: bool
+    rehydrate: bool
+    max_bytes: int
+    rerank: bool | None
+    max_tokens: int | None
+    hyde: bool | str
+    repos: tuple[str, ...]
+
+
+class Searcher:
+    """All of one memory's searching."""
+
+    def __init__(self, parts: Parts, refresher: Refresher) -> None:
+        self._parts, self._refresher = parts, refresher
+
+    def search(self, request: Request) -> Results:
+        with self._refresher.current() as snapshot:
+            results = keyword(
+                self._parts,
+                snapshot,
+                request.query,
+                limit=request.limit,
+                any_word=request.any_word,
+                recency=request.recency,
+            )
+        if request.rehydrate:
+            from gitmem.recall.rehydrate import rehydrate
+
+            events = [hit.event for hit in results]
+            files = rehydrate(self._parts.objects, events, request.max_bytes, request.query.split())
+            for hit, found in zip(results, files, strict=True):
+                hit.rehydrated = found
+        return results
 
 
 def keyword(

@@ -6,9 +6,10 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from gitmem.config import Config, Setting, checked, normal_key, read_text
+from gitmem.config import Config, normal_key, read_text
 from gitmem.errors import GitmemError, UsageError
 from gitmem.log.redact import Redactor
+from gitmem.settings import Setting, checked
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 

@@ -12,7 +12,7 @@ __all__ = ["decide"]
 
 @hookimpl
 def gitmem_kinds() -> Iterable[Kind]:
-    return [Kind("decision", 1.5)]
+    return [Kind("decision", 1.5, shared=True, core=True)]
 
 
 @hookimpl

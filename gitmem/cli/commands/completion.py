@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from gitmem.cli import catalog
 from gitmem.cli.commands.help import filter_help
-from gitmem.hookspecs import Reply
+from gitmem.offers import Reply
 
 TAKES_JSON = False
 

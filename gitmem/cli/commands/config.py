@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from gitmem.errors import UsageError
-from gitmem.hookspecs import Reply
 from gitmem.memory import Memory, internals
+from gitmem.offers import Reply
 
 
 def configure(parser: ArgumentParser) -> None:

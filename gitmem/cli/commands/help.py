@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from gitmem.cli import catalog
-from gitmem.hookspecs import Filter, Reply
+from gitmem.offers import Filter, Reply
 from gitmem.recall import filters
 
 TAKES_JSON = False

@@ -7,8 +7,8 @@ from typing import Any
 from gitmem.cli import terminal
 from gitmem.cli.render import counted
 from gitmem.errors import GitmemError
-from gitmem.hookspecs import Reply
 from gitmem.memory import Memory
+from gitmem.offers import Reply
 
 
 def configure(parser: ArgumentParser) -> None:

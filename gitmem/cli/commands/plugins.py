@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from gitmem.cli import catalog
-from gitmem.hookspecs import Reply
+from gitmem.offers import Reply
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from gitmem.cli.render import INDENT
 from gitmem.cli.terminal import Style, one_line
 from gitmem.errors import UsageError
 from gitmem.git import hooks
-from gitmem.hookspecs import Reply
 from gitmem.memory import Memory, internals
+from gitmem.offers import Reply
 from gitmem.recall import highlight
 from gitmem.recall.hits import Hit, marks_of
 

@@ -12,8 +12,8 @@ from gitmem.cli.render import INDENT
 from gitmem.cli.terminal import Style, one_line, safe
 from gitmem.event import FIELDS, Event
 from gitmem.git.objects import is_binary
-from gitmem.hookspecs import Reply
 from gitmem.memory import Memory
+from gitmem.offers import Reply
 
 _IN_OTHER_LINES = ("changes", "renames", "parents", "author_time", "derived_from", "links")
 _MAX_DETAIL = 300

@@ -1,0 +1,1 @@
+"""Coding agents: their hooks, transcripts and settings, one adapter an agent."""

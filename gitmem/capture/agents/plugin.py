@@ -1,0 +1,1 @@
+"""The plugin that names the built-in adapters."""

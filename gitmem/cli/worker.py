@@ -1,0 +1,22 @@
+"""The background process that hooks start: it catches up, and exits."""
+
+import gc
+
+from gitmem import trouble
+from gitmem.capture.worker import detach, work
+from gitmem.git.repo import Repo
+
+
+def main(arguments: list[str]) -> None:
+    detach()
+    repo = Repo.of_git_dir(arguments[0])
+    trouble.keep_warnings(repo.store, "worker")
+
+    def catch_up() -> None:
+        from gitmem.memory import Memory
+
+        gc.enable()
+        with Memory(repo, repo.root or repo.git_dir, None) as memory:
+            memory.search("", limit=1, mode="keyword")  # which also warms the next search's caches
+
+    work(repo.store, catch_up)

@@ -1,0 +1,22 @@
+"""What applies to an event now, beside what was recorded."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from gitmem.event import FIELDS, Event, dump_json
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.recall import evidence, outcome
+
+
+def labels(parts: Parts, snapshot: Snapshot, event: Event) -> dict[str, Any]:
+    found = outcome.labels(parts, snapshot, event) | evidence.labels(parts, snapshot, event)
+    for more in parts.plugins.each("gitmem_annotate", _checked, event=event, memory=parts.memory):
+        found |= more
+    return found
+
+
+def _checked(answer: Mapping[str, Any]) -> dict[str, Any]:
+    given = {str(key): value for key, value in answer.items() if key not in FIELDS}
+    dump_json(given)  # so that a plugin's mistake is blamed on the plugin
+    return given

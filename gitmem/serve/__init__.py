@@ -1,0 +1,1 @@
+"""Serving the memory: MCP, HTTP and the web page."""

@@ -1,0 +1,1 @@
+"""Sharing a memory with the team over git refs."""
