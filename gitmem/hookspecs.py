@@ -72,6 +72,11 @@ def gitmem_summary(work: Work, memory: Memory) -> Iterable[Section] | None:
 
 
 @hookspec
+def gitmem_share(memory: Memory) -> Iterable[Event] | None:
+    """Give events to log and send at a sync. Their ids must be the same in every clone and call."""
+
+
+@hookspec
 def gitmem_tools() -> Iterable[Callable[..., object]]:
     """Add MCP tools: functions of a `Memory` and typed arguments, described by their docstrings."""
 
