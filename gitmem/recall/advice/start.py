@@ -1,0 +1,59 @@
+"""What the core offers at a start: lasting lessons, and the latest work on this branch."""
+
+from collections.abc import Iterator
+
+from gitmem.event import Event, commit_event_id, strings
+from gitmem.index import ranking
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.offers import Advice, Moment
+from gitmem.vql.conditions import Condition, Match
+
+_LESSONS = 20
+_COMMITS = 3
+
+
+def lessons(parts: Parts, snapshot: Snapshot) -> list[Advice]:
+    if not (snapshot.has("kind", "learning") or snapshot.has("kind", "preference")):
+        return []
+    from gitmem.recall.core import entries
+
+    found = entries(parts, snapshot, _LESSONS)
+    return [Advice(event) for event in found if event.kind in ("learning", "preference")]
+
+
+def latest_work(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
+    """The last commits, and the plan and last exchange of the last conversation."""
+    head, branch = parts.repo.head()
+    commits = list(_first_parents(snapshot, head))
+    talk: list[Event] = []
+    if branch:
+        here: Condition = Match("branch", branch)
+        commits = commits or _latest(snapshot, here & Match("kind", "commit"), _COMMITS)
+        if moment.text != "compact":  # else the agent still has its own words
+            here &= ~Match("session", moment.session.lower())
+        talk = _last_conversation(snapshot, here)
+    return [Advice(event) for event in (*commits[:1], *talk, *commits[1:])]
+
+
+def _first_parents(snapshot: Snapshot, commit: str | None) -> Iterator[Event]:
+    """By parents and not by `branch`, since a new branch has the commits of an older one."""
+    for _ in range(_COMMITS):
+        if not (commit and (found := snapshot.all(Match("id", commit_event_id(commit))))):
+            return
+        yield found[-1]
+        commit = next(iter(strings(found[-1].data.get("parents"))), None)
+
+
+def _last_conversation(snapshot: Snapshot, here: Condition) -> list[Event]:
+    prompts = _latest(snapshot, here & Match("kind", "prompt"), 1)
+    if not (prompts and prompts[0].session):
+        return [*_latest(snapshot, here & Match("kind", "contract"), 1), *prompts]
+    same = here & Match("session", prompts[0].session.lower())
+    plan, reply = (_latest(snapshot, same & Match("kind", k), 1) for k in ("contract", "reply"))
+    return [*plan, *prompts, *reply]
+
+
+def _latest(snapshot: Snapshot, condition: Condition, count: int) -> list[Event]:
+    found = ranking.newest(snapshot, snapshot.query(condition), count)
+    return list(snapshot.events(ranked.seq for ranked in found))

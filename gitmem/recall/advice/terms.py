@@ -1,0 +1,54 @@
+"""A text's terms, and how much it means that two texts share one."""
+
+import math
+
+from gitmem.index import analysis
+from gitmem.index.snapshot import Snapshot
+from gitmem.recall.advice import vocabulary
+
+_stems = analysis.analyzer(stemmed=True).analyze
+_EMPTY = frozenset(vocabulary.EMPTY.split())
+_EVERYDAY = frozenset(_stems(vocabulary.EVERYDAY) + vocabulary.EVERYDAY_KOREAN.split())
+_PARTICLES = "을를은는에"
+_EVERYDAY_WEIGHT = 0.3
+_IMAGINED_EVENTS = 2000  # added to the real ones, so that one in five does not count as common
+
+
+def terms(text: str) -> list[str]:
+    """The words that carry meaning, in order, each as the index has it."""
+    if text.isascii():
+        words = analysis.tokens(text).partition(analysis.GAP)[0].split()
+    else:
+        words = []
+        for start, end, unspaced in analysis.runs(text):
+            run = analysis.fold(text[start:end])
+            words += _unspaced(run) if unspaced else run.split()
+    return _stems(" ".join(word for word in words if word not in _EMPTY))
+
+
+def _unspaced(run: str) -> list[str]:
+    if "가" <= run[0] <= "힣":  # a Korean word starts with its stem, and ends in grammar
+        return [run[:2]] if len(run) > 1 else []
+    # Every other pair, or one word would count several times. Hiragana is mostly grammar.
+    pairs = analysis.bigrams(run) if len(run) > 1 else []
+    return [pair for pair in pairs if not any("ぁ" <= character <= "ゟ" for character in pair)]
+
+
+def is_everyday(term: str) -> bool:
+    return term in _EVERYDAY or term[-1] in _PARTICLES or len(term) < 2 or term.isdecimal()
+
+
+class Weights(dict[str, float]):
+    """Each term's rarity in this memory, from 0 to 1."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._searcher = snapshot.searcher
+
+    def events_with(self, term: str) -> int:
+        return self._searcher.doc_freq("stem", term)
+
+    def __missing__(self, term: str) -> float:
+        odds = (self._searcher.num_docs + _IMAGINED_EVENTS) / max(self.events_with(term), 1)
+        most = _EVERYDAY_WEIGHT if is_everyday(term) else 1.0
+        self[term] = min(math.log(odds, _IMAGINED_EVENTS), most)
+        return self[term]
