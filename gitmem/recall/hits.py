@@ -1,6 +1,6 @@
 """What a search gives back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ from gitmem.event import Event
 from gitmem.index.needles import Needle
 from gitmem.recall import highlight
 
+_BACKENDS = {"text": "log", "semantic": "vectors", "hybrid": "tantivy+vectors"}
 _MAX_MATCHES = 5
 _SNIPPET = 200
 _CONTEXT = 60
@@ -85,14 +86,26 @@ def marks_of(hit: Hit) -> tuple[str, list[highlight.Span]]:
 
 
 class Results(list[Hit]):
-    """The hits, best first, with the `mode` that really ran and `hints` for the person asking."""
+    """The hits, best first, with the `mode` that really ran and `hints` for the person asking.
 
-    def __init__(self, hits: Iterable[Hit], query: str, mode: str, hints: Iterable[str]) -> None:
+    `details` says more of how they were found, such as a hybrid search's counts.
+    """
+
+    def __init__(
+        self,
+        hits: Iterable[Hit],
+        query: str,
+        mode: str,
+        hints: Iterable[str],
+        details: Mapping[str, str | int] | None = None,
+    ) -> None:
         super().__init__(hits)
         self.query = query
         self.mode = mode
         self.hints = list(hints)
+        self.details = dict(details or {})
 
     def to_dict(self) -> dict[str, Any]:
-        about = {"query": self.query, "mode": self.mode, "backend": "tantivy"}
+        backend = _BACKENDS.get(self.mode, "tantivy")
+        about = {"query": self.query, "mode": self.mode, "backend": backend, **self.details}
         return about | {"results": [hit.to_dict() for hit in self]}

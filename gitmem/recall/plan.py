@@ -45,6 +45,7 @@ class Plan:
         parsed = parse(query, [*filters.HELP, *self._plugins], prose=prose)
         self.nodes = parsed.nodes
         self.hints = list(parsed.hints)
+        self.follows_the_clock = False
         self.needles: list[Needle] = []
         self.required: list[Query] = []
         self.excluded: list[Query] = []
@@ -113,6 +114,7 @@ class Plan:
 
     def _condition(self, name: str, value: str) -> Condition:
         if name in filters.HELP:
+            self.follows_the_clock |= name in ("since", "until")
             return self._core.compile(name, value)
         try:
             condition = self._plugins[name].compile(value, self._parts.memory)

@@ -1,6 +1,5 @@
 """Keyword search: from a query's text to its ranked, labelled hits."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from tantivy import Query
@@ -14,6 +13,9 @@ from gitmem.index.snapshot import Snapshot, combine
 from gitmem.recall.hits import Hit, Results
 from gitmem.recall.labels import labels
 from gitmem.recall.plan import Plan
+
+_CACHED = 50
+_CACHE_LIFE = 5 * 60_000  # milliseconds; scores depend on age, if only slightly
 
 
 class Request(NamedTuple):
@@ -32,22 +34,34 @@ class Request(NamedTuple):
     repos: tuple[str, ...]
 
 
+class Answer:
+    """A ranking, before its events are read and labelled. This is what the cache keeps.
+
+    `factors` explains the scores by line, where they are not those of a keyword search.
+    """
+
+    def __init__(self, mode: str, plan: Plan, ranked: list[Ranked]) -> None:
+        self.mode = mode
+        self.ranked = ranked
+        self.needles = plan.needles
+        self.hints = list(plan.hints)
+        self.factors: dict[int, dict[str, float]] = {}
+        self.about: dict[str, str | int] = {}
+        self.keeps = not plan.follows_the_clock
+
+
 class Searcher:
     """All of one memory's searching."""
 
     def __init__(self, parts: Parts, refresher: Refresher) -> None:
         self._parts, self._refresher = parts, refresher
+        self._cache: dict[object, tuple[int, Answer]] = {}  # the last used comes last
+        self._generation = self._hits = self._misses = 0
 
     def search(self, request: Request) -> Results:
         with self._refresher.current() as snapshot:
-            results = keyword(
-                self._parts,
-                snapshot,
-                request.query,
-                limit=request.limit,
-                any_word=request.any_word,
-                recency=request.recency,
-            )
+            answer = self._answer(snapshot, request)
+            results = results_of(self._parts, snapshot, request.query, answer)
         if request.rehydrate:
             from gitmem.recall.rehydrate import rehydrate
 
@@ -57,19 +71,73 @@ class Searcher:
                 hit.rehydrated = found
         return results
 
+    def cache_stats(self) -> dict[str, int]:
+        size = len(self._cache)
+        return {"size": size, "capacity": _CACHED, "hits": self._hits, "misses": self._misses}
 
-def keyword(
-    parts: Parts, snapshot: Snapshot, query: str, *, limit: int, any_word: bool, recency: bool
-) -> Results:
-    now = times.now()
-    plan = Plan(parts, snapshot, query, now, any_word=any_word)
-    ranked = rank(snapshot, plan, plan.query(), limit, now if recency else None)
-    hints = [*plan.hints, *left_out(snapshot, plan)]
-    if not ranked and not hints:
+    def clear_cache(self) -> None:
+        self._cache.clear()
+
+    def _answer(self, snapshot: Snapshot, request: Request) -> Answer:
+        if self._generation != self._refresher.generation:
+            self._generation = self._refresher.generation
+            self._cache.clear()
+        now = times.now()
+        key = request
+        made, answer = self._cache.pop(key, (now, None))
+        if answer and 0 <= now - made < _CACHE_LIFE:
+            self._hits += 1
+        else:
+            self._misses += 1
+            if request.mode == "keyword":
+                answer = keyword(self._parts, snapshot, request, now)
+            else:
+                from gitmem.recall.modes import prose
+
+                said = prose.is_prose(request.query)
+                plan = Plan(self._parts, snapshot, request.query, now, any_word=True, prose=said)
+                if said and plan.needles:
+                    text = prose.any_term(prose.terms(snapshot, plan.needles))
+                    plan.text = text
+                    ranked = rank(snapshot, plan, plan.query(), request.limit, None)
+                    answer = Answer("keyword", plan, ranked)
+                else:
+                    answer = keyword(self._parts, snapshot, request, now)
+            made = now
+        if answer.keeps:
+            self._cache[key] = made, answer
+            if len(self._cache) > _CACHED:
+                del self._cache[next(iter(self._cache))]
+        return answer
+
+
+def keyword(parts: Parts, snapshot: Snapshot, request: Request, now: int) -> Answer:
+    plan = Plan(parts, snapshot, request.query, now, any_word=request.any_word)
+    ranked = rank(snapshot, plan, plan.query(), request.limit, now if request.recency else None)
+    answer = Answer("keyword", plan, ranked)
+    answer.hints += left_out(snapshot, plan)
+    if not ranked and not answer.hints:
         from gitmem.recall.hints import why_nothing
 
-        hints = why_nothing(parts, snapshot, plan, any_word=any_word)
-    return Results(hits(parts, snapshot, plan, ranked), query, "keyword", hints)
+        answer.hints = why_nothing(parts, snapshot, plan, any_word=request.any_word)
+    return answer
+
+
+def results_of(parts: Parts, snapshot: Snapshot, query: str, answer: Answer) -> Results:
+    """Made afresh each time, so labels are current and no caller can spoil the cache."""
+    found = []
+    for score, _, seq, recency in answer.ranked:
+        if event := snapshot.event(seq):
+            if seq in answer.factors:
+                factors = dict(answer.factors[seq])
+            else:
+                factors = keyword_factors(score, parts.kinds[event.kind].weight, recency)
+            found.append(Hit(event, score, factors, labels(parts, snapshot, event), answer.needles))
+    return Results(found, query, answer.mode, answer.hints, answer.about)
+
+
+def keyword_factors(score: float, weight: float, recency: float) -> dict[str, float]:
+    return {"bm25": score / recency / weight, "kind_weight": weight, "recency": recency}
 
 
 def rank(snapshot: Snapshot, plan: Plan, query: Query, limit: int, now: int | None) -> list[Ranked]:
@@ -77,16 +145,6 @@ def rank(snapshot: Snapshot, plan: Plan, query: Query, limit: int, now: int | No
         return ranking.newest(snapshot, query, limit)
     _, ceiling, matches = plan.text
     return ranking.best(snapshot, query, limit, ceiling=ceiling, matches=matches, now=now)
-
-
-def hits(parts: Parts, snapshot: Snapshot, plan: Plan, ranked: Iterable[Ranked]) -> list[Hit]:
-    found = []
-    for score, _, seq, recency in ranked:
-        if event := snapshot.event(seq):
-            weight = parts.kinds[event.kind].weight
-            factors = {"bm25": score / recency / weight, "kind_weight": weight, "recency": recency}
-            found.append(Hit(event, score, factors, labels(parts, snapshot, event), plan.needles))
-    return found
 
 
 def left_out(snapshot: Snapshot, plan: Plan) -> list[str]:

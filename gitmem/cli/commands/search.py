@@ -12,6 +12,7 @@ from gitmem.memory import Memory, internals
 from gitmem.offers import Reply
 from gitmem.recall import highlight
 from gitmem.recall.hits import Hit, marks_of
+from gitmem.settings import MODES
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--rehydrate", action="store_true", help="add the files as they were")
     add("--max-bytes", type=int, metavar="N", help="the budget for those files (51,200)")
     add("--compact", action="store_true", help="summaries alone, one line each")
-    add("--mode", type=str.lower, choices=["keyword"], help="how to search")
+    add("--mode", type=str.lower, choices=MODES, help="how to search")
 
 
 def protect(parser: ArgumentParser, arguments: list[str]) -> list[str]:

@@ -1,0 +1,83 @@
+"""Telling a question from keywords, and the terms of a question that are worth looking for."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tantivy import Query
+
+from gitmem.index import analysis, needles
+from gitmem.index.needles import Needle, Scored
+from gitmem.index.snapshot import Snapshot
+
+_STOP = """a about after all also am an and any are as at be because been before being both but by
+can could d did didn do does doesn doing don during each for from had has have having he her here
+hers him his how i if in into is isn it its just ll m me might my no nor not now of on or our ours
+re s shall she should so some such t than that the their theirs them then there these they this
+those to too us ve very was wasn we were what when where which while who whom whose why will with
+would you your yours"""
+STOP_WORDS = frozenset(_STOP.split())
+
+_NOT_WORDS = re.compile(r'(?<!\S)-?\w+:(?:"[^"]*"|[^\s/:]\S*)|"[^"]*"|[“„][^”“]*[”“]')
+_OPERATOR = re.compile(r'(?<!\S)(?:-\w|OR\s)|\w\*(?!\S)|["“]')
+_PART_WEIGHT = 0.5
+
+
+class Term(NamedTuple):
+    """`stems` is how the needle looks in a stemmed text, and `weight` how much it counts."""
+
+    needle: Needle
+    stems: tuple[str, ...]
+    weight: float
+    scored: Scored
+
+    @property
+    def importance(self) -> float:
+        return self.weight * self.scored.ceiling if self.scored.matches else 0.0
+
+
+def is_prose(query: str) -> bool:
+    """Whether this reads as a sentence, rather than as names, phrases and filters."""
+    rest = _NOT_WORDS.sub(" ", query).strip()
+    words = [word for word in rest.split() if word != "OR"]
+    if len(words) > 1 and rest.endswith(("?", "？", ".", "。")):
+        return True
+    if len(words) > 2 and any(word.lower() in STOP_WORDS for word in words):
+        return True
+    unspaced = sum(end - start for start, end, run in analysis.runs(rest) if run)
+    return (len(words) > 4 or unspaced > 7) and not has_operators(query)
+
+
+def has_operators(query: str) -> bool:
+    return bool(_OPERATOR.search(query))
+
+
+def terms(snapshot: Snapshot, wanted: Iterable[Needle], weight: float = 1.0) -> list[Term]:
+    """Each needle once, without stop words; and the parts of a compound name, which count less."""
+    wanted = list(wanted)
+    weights: dict[Needle, float] = {}
+    for needle in [needle for needle in wanted if not _is_filler(needle)] or wanted:
+        weights[needle] = weight
+        pieces = needle.parts or needle.tokens
+        for piece in pieces if len(pieces) > 1 and needle.how != "prefix" else ():
+            if piece not in STOP_WORDS:
+                weights.setdefault(Needle((piece,), "stem"), weight * _PART_WEIGHT)
+    found: dict[tuple[str, ...], Term] = {}
+    for needle, share in weights.items():
+        stems = tuple(map(analysis.stem, needle.tokens))
+        if stems not in found or found[stems].weight < share:
+            found[stems] = Term(needle, stems, share, needles.scored(snapshot, needle))
+    return list(found.values())
+
+
+def any_term(wanted: Iterable[Term]) -> Scored:
+    return needles.any_of(
+        [
+            Scored(Query.boost_query(scored.query, weight), scored.ceiling * weight, scored.matches)
+            for _, _, weight, scored in wanted
+        ]
+    )
+
+
+def _is_filler(needle: Needle) -> bool:
+    return needle.how != "prefix" and STOP_WORDS.issuperset(needle.tokens)
