@@ -1,13 +1,28 @@
-"""Hashes of lines, by which an agent's edit is matched to a commit's content later."""
+"""Hashes of lines, by which an agent's edit is matched to a commit's content later.
+
+They are stored in the log, so their form never changes: the CRC-32 of a line's essence in eight hex
+digits, then its length in hex. With the length, a line can be found again in text that a formatter
+has wrapped anew.
+"""
 
 from __future__ import annotations
 
 import zlib
 
-_IGNORED = str.maketrans("'", '"', " \t\r,;")
+# What formatters add, drop or swap when they indent, wrap and quote.
+_LAYOUT = b" \t\r\f\v,;'\"()\\"
+
+
+def essences(text: str) -> list[bytes]:
+    """Each line without its layout. A line of layout alone is empty."""
+    raw = text.replace("\ufeff", "").encode(errors="replace")
+    return raw.translate(None, _LAYOUT).split(b"\n")
+
+
+def essence_hash(essence: bytes) -> str:
+    return f"{zlib.crc32(essence):08x}{len(essence):x}"
 
 
 def line_hashes(text: str) -> list[str]:
-    """A hash for each line that is not blank, in order. Spacing and quoting do not count."""
-    lines = filter(None, text.translate(_IGNORED).split("\n"))
-    return [f"{zlib.crc32(line.encode(errors='replace')):08x}" for line in lines]
+    """A hash for each line that is more than layout, in order."""
+    return [essence_hash(essence) for essence in essences(text) if essence]
