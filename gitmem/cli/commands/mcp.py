@@ -1,0 +1,23 @@
+"""`git mem mcp`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gitmem.git.repo import Repo
+from gitmem.memory import Memory
+from gitmem.offers import Reply
+
+TAKES_JSON = False
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.epilog = "An agent starts this itself; `git mem init --agent NAME` tells it how."
+
+
+def standalone(args: Namespace) -> Reply:
+    repo = Repo.find()
+    from gitmem.serve.mcp_stdio import serve
+
+    # From the root, so that a path in one reply can be passed to the next call as it is.
+    with Memory(repo, repo.root or repo.git_dir, None) as memory:
+        serve(memory)
+    return Reply(None, "")
