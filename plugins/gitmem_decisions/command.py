@@ -23,7 +23,11 @@ def decide(
     tags: Iterable[str] = (),
     entities: Iterable[str] = (),
 ) -> Event:
-    """Record a decision. `supersedes` takes the ids of those that it retires."""
+    """Record a decision: what was chosen, why, and which options were rejected.
+
+    `files` are the files or folders that it governs; PATH:A-B anchors it to those lines.
+    `supersedes` takes the ids of the decisions that it retires.
+    """
     if not (title := " ".join(title.split())):
         raise UsageError("a decision needs a title")
     older = [_decision_id(memory, id) for id in _several(supersedes)]

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from gitmem import Event
-from gitmem_decisions.record import decision, title_key
+from gitmem_decisions.record import decision, stated_in, title_key
 
-_MAX_FILES = 1000
 # A squash indents the messages that it joins, and a forge puts bullets before them.
 _LINE = r"[\s\ufeff]*(?:[*-]\s+)?(?:\*\*)?([A-Za-z][\w-]*)\s?[:：](?:\*\*)?(?!//)(.*)"
 _OURS = ("decision", "why", "rejected", "supersedes")
@@ -26,13 +25,7 @@ def decisions(commit: Event) -> Iterator[Event]:
             made = decision(
                 title, "\n".join(group["why"]), group["rejected"], supersedes=group["supersedes"]
             )
-            yield made.replace(
-                id=title_key(title),
-                author=commit.author,
-                files=commit.files[:_MAX_FILES],
-                commit=commit.commit,
-                branch=commit.branch,
-            )
+            yield stated_in(commit, made, title_key(title))
 
 
 def _statements(message: str) -> Iterator[tuple[str, str]]:

@@ -1,71 +1,146 @@
 """Which decisions hold, seen from HEAD.
 
-Every search asks, so the answer comes from indexed values and not from the events. Only a decision
-that might not be active, or might retire another, has a `decision.statement`.
+Every search asks, so the answer comes from the values that `fields.py` indexes, not from events.
 """
 
-import json
-from collections.abc import Iterator
-from typing import Any
+from __future__ import annotations
 
-from gitmem import Condition, Event, Match, Memory, UsageError
-from gitmem_decisions.record import title_key
+import json
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from gitmem import Match, UsageError
+
+if TYPE_CHECKING:
+    from gitmem import Condition, Event, Memory
 
 STATES = ("active", "superseded", "proposed", "rejected")
 
-_MAX_TARGETS = 20
+_MAX_CHAIN = 100
+
+Links = dict[str, list[str]]
+Statement = tuple[str, str, str, str, bool, Links]  # time, id, commit, mark, is a record, links
 
 
 class Standing:
-    """`states` has the decisions that are not active, and `successors` what superseded each."""
+    """`states` has the decisions that are not active; the rest say what superseded what."""
 
     def __init__(self, memory: Memory) -> None:
-        self.states: dict[str, str] = {}
-        self.successors: dict[str, list[str]] = {}
-        statements = json.loads(f"[{','.join(memory.values('decision.statement'))}]")
-        here = memory.reaches({commit for _, commit, *_ in statements if commit})
-        counting = [
-            statement for statement in statements if statement[1] in here or not statement[1]
-        ]
-        marks: dict[str, set[str]] = {}
-        for id, _, _, mark, _ in counting:
-            marks.setdefault(id, set()).add(mark)
-        for id in {statement[0] for statement in statements}:
-            said = marks.get(id, {"proposed"})
-            state = said.pop() if len(said) == 1 else _mark(memory.get(id))
-            if state != "active":
-                self.states[id] = state
-        for id, _, _, _, targets in sorted(counting, key=lambda statement: statement[2]):
-            if self.states.get(id) not in ("proposed", "rejected"):
-                for old in {found for target in targets for found in named(memory, target)} - {id}:
-                    self._supersede(old, id)
+        self.successors: Links = {}
+        self.predecessors: Links = {}
+        self.refused: set[str] = set()  # those whose supersession would have closed a cycle
+        self._memory = memory
+        # The commonest statement, a commit's plain `Decision:` line, is kept in a shorter form.
+        plain = [value.split(" ") for value in memory.values("decision.stated")]
+        others: list[Statement] = json.loads(f"[{','.join(memory.values('decision.statement'))}]")
+        here = memory.reaches({*(p[0] for p in plain), *(s[2] for s in others)} - {""}) | {""}
+        self._stated = {id for commit, id in plain if commit in here}
+        self._known = {*(p[1] for p in plain), *(s[1] for s in others)}
+        counting = self._in_force([statement for statement in others if statement[2] in here])
+        marks = {statement[1]: statement[3] for statement in counting}
+        self.states = dict.fromkeys(self._known - self._stated - marks.keys(), "proposed")
+        self.states |= {id: mark for id, mark in marks.items() if mark != "active"}
+        self._link(counting)
         self.states |= {id: "superseded" for id, newer in self.successors.items() if newer}
 
     def after(self, id: str) -> set[str]:
         """All that superseded this decision, directly or not."""
-        found, queue = set[str](), [id]
-        while queue:
-            newer = set(self.successors.get(queue.pop(), ())) - found
-            found |= newer
-            queue += newer
-        return found
+        return _closure(self.successors, id)
 
-    def _supersede(self, old: str, new: str) -> None:
-        if old in self.after(new):  # a return to an earlier choice: the latest word stands
-            self.successors[new] = []
-        if new not in self.successors.setdefault(old, []):
-            self.successors[old].append(new)
+    def before(self, id: str) -> set[str]:
+        return _closure(self.predecessors, id)
+
+    def rivals(self, id: str) -> list[str]:
+        """The other decisions that stand in the place of one that this stands in the place of."""
+        if id in self.states:
+            return []
+        forks = [old for old in self.before(id) if len(self.successors[old]) > 1]
+        return sorted(_closure(self.successors, *forks) - self.states.keys() - {id})
+
+    def _in_force(self, reached: list[Statement]) -> list[Statement]:
+        """Oldest first. All that commits say of a decision adds up; a record has one version."""
+        latest: dict[str, Statement] = {}
+        tied = set()
+        for statement in reached:
+            time, id, _, _, is_record, _ = statement
+            if is_record:
+                if id in latest and latest[id][0] == time and latest[id][3:] != statement[3:]:
+                    tied.add(id)
+                latest[id] = statement
+        if tied:  # versions from one second: the index knows which came last
+            shown = {(e.id, e.commit) for e in self._memory.find(Match("id", *tied))}
+            latest |= {s[1]: s for s in reached if (s[1], s[2]) in shown}
+        return [s for s in reached if not s[4] or (latest[s[1]] is s and self._is_listed(s[5]))]
+
+    def _is_listed(self, links: Links) -> bool:
+        """A record outside the usual folders counts only while the settings name its folder."""
+        if "listed" not in links:
+            return True
+        from gitmem_decisions.folders import is_listed
+
+        return is_listed(links["listed"][0], self._memory.cached(_folders))
+
+    def _link(self, counting: list[Statement]) -> None:
+        linking = [statement for statement in counting if statement[5]]
+        moves = {s[1]: [s[5]["moved_to"][0][1:]] for s in linking if "moved_to" in s[5]}
+
+        def meant(references: Iterable[str]) -> list[str]:
+            ids = [id for reference in references for id in self._named(reference)]
+            if moves:
+                ids = [*{*ids, *_closure(moves, *ids)} - moves.keys()]
+            return ids
+
+        said = set(self._stated)
+        for _, id, _, mark, _, links in counting:
+            if "supersedes" in links and mark not in ("proposed", "rejected"):
+                for old in meant(links["supersedes"]):
+                    self._supersede(old, id, returning=id in said)
+            if "superseded_by" in links:
+                for new in meant(links["superseded_by"]):
+                    self._supersede(id, new, returning=False)
+            said.add(id)
+
+    def _supersede(self, old: str, new: str, *, returning: bool) -> None:
+        if old == new or new in self.successors.get(old, ()):
+            return
+        if new in self.successors and old in self.after(new):
+            if not returning:
+                self.refused.add(new)
+                return
+            for later in self.successors.pop(new):  # a choice taken up again stands again
+                self.predecessors[later].remove(new)
+        self.successors.setdefault(old, []).append(new)
+        self.predecessors.setdefault(new, []).append(old)
+
+    def _named(self, reference: str) -> list[str]:
+        """The decisions meant by a whole id, a title, a record's number, or the start of an id."""
+        sort, key, values = reference[0], reference[1:], self._memory.values
+        if sort == "=":
+            return [key]
+        if sort == "t":
+            if key in self._known:
+                return [key]
+            return [value.split()[1] for value in values("decision.title", key)]
+        if sort == "n":
+            number, _, folder = key.partition(" ")
+            records = [value.split(" ", 2) for value in values("decision.number", number + " ")]
+            near = [id for _, id, home in records if home == folder]
+            return near or [id for _, id, _ in records if len({r[2] for r in records}) == 1]
+        if ids := values("decision", key):
+            return ids if len(ids) == 1 else []
+        return [value.split()[1] for value in values("decision.commit", key) if len(key) >= 7]
 
 
-def fields(event: Event) -> dict[str, list[str]]:
-    found = {"decision": [event.id], "decision.title": [f"{title_key(event.title)} {event.id}"]}
-    source = event.commit if "derived_from" in event.data else None
-    if source:
-        found["decision.commit"] = [f"{source} {event.id}"]
-    targets = [target[:300] for target in _targets(event)][:_MAX_TARGETS]
-    if source or targets or _mark(event) != "active":
-        statement = [event.id, source and source[:64], event.time, _mark(event), targets]
-        found["decision.statement"] = [json.dumps(statement, ensure_ascii=False)]
+def _folders(memory: Memory) -> list[str]:
+    return list(memory.config("decisions.folders"))
+
+
+def _closure(edges: Links, *ids: str) -> set[str]:
+    found, queue = set[str](), list(ids)
+    while queue:
+        more = set(edges.get(queue.pop(), ())) - found
+        found |= more
+        queue += more
     return found
 
 
@@ -82,34 +157,34 @@ def condition(value: str, memory: Memory) -> Condition:
     return Match("decision", *(id for id, state in states.items() if state in wanted))
 
 
-def labels(event: Event, memory: Memory) -> dict[str, Any]:
-    standing = memory.cached(Standing)
-    found: dict[str, Any] = {"status": standing.states.get(event.id, "active")}
-    if newer := standing.successors.get(event.id):
-        found["superseded_by"] = newer
+def labels(event: Event, memory: Memory, whole: bool = False) -> dict[str, Any]:
+    standing, id = memory.cached(Standing), event.id
+    found: dict[str, Any] = {"status": standing.states.get(id, "active")}
+    found |= {flag: True for flag in ("inferred", "deleted") if event.data.get(flag)}
+    if newer := standing.successors.get(id):
+        found["superseded_by"] = sorted(newer)
+    if id in standing.refused:
+        found["cycle_refused"] = True
+    if rivals := standing.rivals(id):
+        options = " ".join(f"--supersedes {each[:8]}" for each in (id, *rivals[:10]))
+        settle = f"git mem decide TITLE {options}"
+        found |= {"conflict": True, "conflicts_with": rivals, "to_settle": settle}
+    if whole and len(chain := _chain(id, standing, memory)) > 1:
+        found["chain"] = chain
     return found
 
 
-def named(memory: Memory, target: str) -> Iterator[str]:
-    """The decisions that a `Supersedes:` line means: by title, by id, or by their commit."""
-    titled = memory.values("decision.title", title_key(target))
-    yield from (value.split()[1] for value in titled)
-    for word in () if titled else target.lower().replace(",", " ").split():
-        if len(word) < 4 or word.strip("0123456789abcdef"):
-            return
-        if len(ids := memory.values("decision", word)) == 1:
-            yield ids[0]
-        elif len(word) >= 7 and not ids:
-            yield from (value.split()[1] for value in memory.values("decision.commit", word))
-
-
-def _targets(event: Event) -> list[str]:
-    given = event.data.get("supersedes")
+def _chain(id: str, standing: Standing, memory: Memory) -> list[dict[str, str]]:
+    """What led to the decision and what followed it, each after those that it superseded."""
+    ids = {id, *standing.before(id), *standing.after(id), *standing.rivals(id)}
+    events = memory.find(Match("decision", *ids), limit=_MAX_CHAIN)[::-1] if len(ids) > 1 else []
+    events.sort(key=lambda event: len(standing.before(event.id)))
     return [
-        item for item in (given if isinstance(given, list) else [given]) if isinstance(item, str)
+        {
+            "id": e.id,
+            "title": e.title,
+            "status": standing.states.get(e.id, "active"),
+            "time": e.time,
+        }
+        for e in events
     ]
-
-
-def _mark(event: Event) -> str:
-    mark = str(event.data.get("status")).lower()
-    return mark if mark in STATES else "active"

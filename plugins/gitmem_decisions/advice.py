@@ -1,0 +1,41 @@
+"""The decisions that an agent hears of."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gitmem import Advice, Match, Memory
+from gitmem_decisions import scope
+from gitmem_decisions.record import texts
+
+_MOST = 20
+
+
+def at_start(memory: Memory) -> list[Advice]:
+    """The latest made or confirmed first, and those that have drifted last."""
+    standing = scope.standing(memory)
+    confirmations = memory.find(Match("kind", "confirmation"), limit=_MOST)
+    renewed = Match("id", *(id for c in confirmations for id in texts(c.data.get("links"))))
+    found = scope.labelled(memory, standing & renewed, _MOST)
+    found += scope.labelled(memory, standing & ~renewed, _MOST)
+    found = [one for one in found if not one[1].get("reverted")]
+    found.sort(key=lambda one: max(one[0].time, one[1].get("confirmed", "")), reverse=True)
+    found.sort(key=lambda one: bool(one[1].get("drifted")))
+    return [Advice(event, _note(labels)) for event, labels in found[:_MOST]]
+
+
+def at_edit(memory: Memory, files: Iterable[str]) -> list[Advice]:
+    found = {one[0].id: one for path in files for one in scope.covering(memory, path)}
+    return [Advice(event, _note(labels)) for event, labels in found.values()][:_MOST]
+
+
+def _note(labels: dict[str, Any]) -> str:
+    notes = [
+        f"It is about {place['path']}:{place['start']}-{place['end']}."
+        for place in labels.get("anchors", ())[:3]
+        if place["state"] == "held"
+    ]
+    if labels.get("drifted"):
+        notes.append("The lines that it was about have changed since.")
+    if rivals := labels.get("conflicts_with"):
+        notes.append(f"It is in conflict with {', '.join(id[:8] for id in rivals[:3])}.")
+    return " ".join(notes)

@@ -1,0 +1,109 @@
+"""What the index holds of a decision, so that its status and reach are known without reading it."""
+
+import json
+import re
+
+from gitmem import Event
+from gitmem_decisions.folders import is_usual, number_of
+from gitmem_decisions.record import path_key, texts, title_key
+from gitmem_decisions.status import STATES
+
+_MAX_TARGETS = 20
+_MAX_NAMES = 50
+# A larger commit touches files in passing, and a warning on each would teach people to ignore it.
+_MAX_GOVERNED = 10
+_HEX_ID = re.compile(r"[0-9a-f]{4,64}")
+_RECORD_NUMBER = re.compile(r"adr[ _-]?(\d{1,6})|(\d{1,5})")
+
+
+def fields(event: Event) -> dict[str, list[str]]:
+    found = _statement(event)
+    if event.kind != "decision":
+        return found
+    found["decision"] = [event.id]
+    found["decision.title"] = [f"{title_key(event.title)} {event.id}"]
+    if (source := _source(event)) and not _record(event):
+        found["decision.commit"] = [f"{source} {event.id}"]
+    if event.data.get("inferred"):
+        return found
+    found["decision.is"] = ["firm"] if source else ["firm", "recorded"]
+    if _record(event) or (source and len(event.files) > _MAX_GOVERNED):
+        found["decision.names"] = _names(event)
+    else:
+        found["decision.is"].append("governing")
+    return found
+
+
+def _source(event: Event) -> str:
+    return (event.commit or "")[:64].replace(" ", "") if "derived_from" in event.data else ""
+
+
+def _record(event: Event) -> str:
+    return "".join(texts(event.data.get("record"))[:1])[:1000]
+
+
+def _statement(event: Event) -> dict[str, list[str]]:
+    """Only a decision that might not be active, or might retire another, has a statement."""
+    data, source, path = event.data, _source(event), _record(event)
+    mark = mark_of(event)
+    links = {
+        name: references
+        for name in ("supersedes", "superseded_by", "moved_to")
+        if (references := _references(texts(data.get(name)), path))
+    }
+    if not (source or links or mark != "active"):
+        return {}
+    found = {}
+    if path and (number := number_of(path)) is not None:
+        found["decision.number"] = [f"{number} {event.id} {path.rpartition('/')[0]}"]
+    if path and not is_usual(path):
+        links["listed"] = [path]
+    if source and not (links or path) and mark == "active":
+        return {"decision.stated": [f"{source} {event.id}"]}
+    statement = [event.time, event.id, source, mark, bool(path), links]
+    return found | {"decision.statement": [json.dumps(statement, separators=(",", ":"))]}
+
+
+def mark_of(event: Event) -> str:
+    mark = str(event.data.get("status")).lower()
+    return "superseded" if event.kind != "decision" else mark if mark in STATES else "active"
+
+
+def _references(targets: list[str], record: str) -> list[str]:
+    """Each target in the form that `status.named` looks up: a letter for its sort, then a key."""
+    found = []
+    for target in targets[:_MAX_TARGETS]:
+        target = target[:300].strip()
+        words = re.sub(r"[(\[].*", "", target.lower()).replace("adr ", "adr").replace(",", " ")
+        parts = [word.strip("`'\".#") for word in words.split() if word not in ("and", "commit")]
+        references = [_reference(part, record) for part in parts]
+        if target.lower().endswith((".md", ".markdown", ".rst", ".adoc", ".mdx")):
+            found.append("=" + path_key(target))
+        elif references and all(references):
+            found += references
+        else:
+            found.append("t" + title_key(target))
+            # As in "1a2b3c4d Keep jobs in memory". A word of hex letters alone is only a word.
+            if references and len(parts[0]) >= 7 and not parts[0].isalpha() and references[0]:
+                found.append(references[0])
+    return found[:_MAX_TARGETS]
+
+
+def _reference(word: str, record: str) -> str:
+    if number := _RECORD_NUMBER.fullmatch(word):
+        return f"n{int(number[1] or number[2])} {record.rpartition('/')[0]}"
+    if _HEX_ID.fullmatch(word) and (len(word) >= 8 or not word.isalpha()):
+        return ("=" if len(word) == 16 else "i") + word
+    return ""
+
+
+def _names(event: Event) -> list[str]:
+    """The files and folders that the decision's own words name."""
+    words = dict.fromkeys(
+        word.removeprefix("./").rstrip(".")
+        for word in re.findall(r"[\w./@+-]+", f"{event.title}\n{event.text}")
+    )
+    named = [word.rstrip("/") for word in words if "/" in word and not word.startswith("/")]
+    if not _record(event):
+        named += [f for f in event.files if "." in (base := f.rpartition("/")[2]) and base in words]
+    return named[:_MAX_NAMES]

@@ -1,0 +1,81 @@
+"""The decisions in `why` and in a summary."""
+
+from gitmem import Condition, GitmemError, Match, Memory, Section, Work
+from gitmem_decisions import scope
+from gitmem_decisions.record import texts
+from gitmem_decisions.scope import Labelled
+from gitmem_decisions.status import Standing
+
+_MAX_IN_SUMMARY = 500
+_FLAGS = ("inferred", "drifted", "conflict", "reverted", "deleted")
+
+
+def why(work: Work, memory: Memory) -> list[Section]:
+    found = [one for path in work.files for one in scope.covering(memory, path, work.lines)]
+    found += scope.labelled(memory, _stated_by(work))
+    return [_section("decisions", "Decisions", list({one[0].id: one for one in found}.values()))]
+
+
+def summary(work: Work, memory: Memory) -> list[Section]:
+    firm, standing = Match("decision.is", "firm"), memory.cached(Standing)
+    made = scope.labelled(
+        memory, firm & (_stated_by(work) | _during(work, memory)), _MAX_IN_SUMMARY
+    )
+    older = {id for event, _ in made for id in standing.predecessors.get(event.id, ())}
+    older |= {event.id for event, labels in made if labels.get("status") == "superseded"}
+    commits = {commit.commit for commit in work.commits}
+    anchored = scope.standing(memory) & scope.anchored_near(memory, work.files)
+    drifted = [
+        (event, labels)
+        for event, labels in scope.labelled(memory, anchored, _MAX_IN_SUMMARY)
+        if any(place.get("by", "") in commits for place in labels.get("anchors", ()))
+    ]
+    superseded = scope.labelled(memory, Match("decision", *older), _MAX_IN_SUMMARY)
+    return [
+        _section("decisions", "Decisions", [one for one in made if one[0].id not in older]),
+        _section("superseded", "Superseded", superseded),
+        _section("drifted", "Drifted", drifted),
+    ]
+
+
+def _stated_by(work: Work) -> Condition:
+    return Match("kind", "decision") & Match("link", *(commit.id for commit in work.commits))
+
+
+def _during(work: Work, memory: Memory) -> Condition:
+    """What `decide` recorded on the work's branch, from the commit before it to its end."""
+    if not work.commits:
+        return Match("decision")
+    inside = {commit.commit for commit in work.commits}
+    parents = {p for commit in work.commits for p in texts(commit.data.get("parents"))} - inside
+    times = [commit.time for commit in work.commits]
+    bases = memory.find(Match("origin", *parents), limit=1)
+    period = [f"since:{min(bases[0].time, *times)}"] if bases else []
+    if _head(memory) not in inside:
+        period.append(f"until:{max(times)}")
+    found = Match("branch", *(commit.branch for commit in work.commits if commit.branch))
+    return found & Match("decision.is", "recorded") & memory.where(" ".join(period))
+
+
+def _head(memory: Memory) -> str | None:
+    try:
+        return memory.get("HEAD").commit
+    except GitmemError:
+        return None
+
+
+def _section(key: str, title: str, found: list[Labelled]) -> Section:
+    items = [event.to_dict() | labels for event, labels in found]
+    return Section(key, title, items, [_line(one, key) for one in found])
+
+
+def _line(one: Labelled, key: str) -> str:
+    event, labels = one
+    flags = [labels.get("status", "active"), *(flag for flag in _FLAGS if labels.get(flag))]
+    line = f"{event.id[:8]} {' '.join((event.title or event.text[:100]).split())}"
+    line += "".join(f" [{flag}]" for flag in flags if flag not in ("active", key))
+    if key == "superseded" and labels.get("superseded_by"):
+        line += f" (by {', '.join(id[:8] for id in labels['superseded_by'])})"
+    if key == "drifted" and labels.get("drifted_by"):
+        line += f" (in {labels['drifted_by'][:8]})"
+    return line
