@@ -7,21 +7,33 @@ import sys
 
 from gitmem.store import Store
 
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
 
 def installed(store: Store | None) -> list[list[str]]:
     """The name, target and version of each entry point in the group `gitmem`."""
+    return cached(store, "plugins.json", list, _scan)
+
+
+def cached(store: Store | None, file: str, kind: type[T], find: Callable[[], T]) -> T:
+    """What `find` gives, kept in a derived file until a package is installed or removed."""
     where = _environment()
-    cached = store.read_derived("plugins.json") if store else {}
-    entries = cached.get("entries")
-    if cached.get("environment") == where and isinstance(entries, list):
+    kept = store.read_derived(file) if store else {}
+    entries = kept.get("entries")
+    if kept.get("environment") == where and isinstance(entries, kind):
         return entries
-    entries = _scan()
+    found = find()
     if store and os.path.isdir(store.root):
         try:  # noqa: SIM105 (contextlib would slow every hook)
-            store.write_derived("plugins.json", value={"environment": where, "entries": entries})
+            store.write_derived(file, value={"environment": where, "entries": found})
         except OSError:
             pass  # only a cache
-    return entries
+    return found
 
 
 def _environment() -> list[str]:

@@ -52,8 +52,11 @@ def gitmem_derive(event: Event, memory: Memory) -> Iterable[Event] | None:
 
 
 @hookspec
-def gitmem_annotate(event: Event, memory: Memory) -> Mapping[str, Any] | None:
-    """Label an event that is about to be shown. The labels become keys of its JSON."""
+def gitmem_annotate(event: Event, memory: Memory, whole: bool) -> Mapping[str, Any] | None:
+    """Label an event that is about to be shown. The labels become keys of its JSON.
+
+    `whole` is true for the one event that `show` prints, which may have labels that cost more.
+    """
 
 
 @hookspec

@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar
 
 from gitmem.capture.refresh import Progress, Refresher
-from gitmem.errors import UsageError
+from gitmem.errors import GitmemError, UsageError
 from gitmem.event import Event, from_line
-from gitmem.git.repo import Repo
+from gitmem.git.repo import Repo, decode_path
 from gitmem.index.parts import Parts
 from gitmem.settings import MAX_REHYDRATE_BYTES, MODES
 
@@ -262,9 +262,27 @@ class Memory:
 
     # For plugins
 
+    @property
+    def root(self) -> str | None:
+        """The work tree's top folder; None in a bare repository."""
+        return self._parts.repo.root
+
+    def head(self) -> tuple[str | None, str | None]:
+        """HEAD's commit and branch. An unborn branch has no commit; a detached HEAD no branch."""
+        return self._parts.repo.head()
+
     def read(self, commit: str, path: str) -> bytes | None:
         """A file's bytes in a commit, by its path from the root; None if it has no such file."""
-        return self._parts.objects.read(commit, path)
+        try:
+            return self._parts.objects.read(commit, path)
+        except GitmemError:
+            self._parts.misses += 1
+            raise
+
+    def paths(self, commit: str) -> list[str]:
+        """The path of every file in a commit."""
+        listing = self._parts.repo.git("ls-tree", "-rz", "--name-only", "--end-of-options", commit)
+        return decode_path(listing).split("\0")[:-1]
 
     def labels(self, event: Event) -> dict[str, Any]:
         """What a hit on this event would be labelled with. Not for use in `gitmem_annotate`."""

@@ -50,8 +50,8 @@ class Kind:
         shared: bool = False,
         core: bool = False,
     ) -> None:
-        if not 0.01 <= weight <= 10:
-            raise ValueError(f"the weight of {name} must be from 0.01 to 10")
+        if not 0.1 <= weight <= 10:
+            raise ValueError(f"the weight of {name} must be from 0.1 to 10")
         self.name = name.lower()
         self.weight = weight
         self.bookkeeping = bookkeeping

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import pluggy
 
 from gitmem import discovery, hookspecs
-from gitmem.errors import warn
+from gitmem.errors import GitmemError, warn
 from gitmem.store import Store
 
 T = TypeVar("T")
@@ -52,6 +52,26 @@ class Plugins:
 
         for items in self.each(hook, take, **arguments):
             yield from items
+
+    def first(self, hook: str, **arguments: object) -> Any:
+        """The first plugin's answer that is not None. No other can stand in, so a failure ends it."""
+        for name, function, wanted in self._implementing(hook):
+            try:
+                answer = function(*[arguments[argument] for argument in wanted])
+            except GitmemError:
+                raise
+            except (Exception, SystemExit) as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise GitmemError(f"plugin {name} failed in {hook}: {cause}") from error
+            if answer is not None:
+                return answer
+        return None
+
+    def add(self, name: str, module: str) -> None:
+        """Load one of gitmem's own plugins that most commands have no use for."""
+        if not self._manager.has_plugin(name):
+            self._load(name, module)
+            self._implementations.clear()
 
     def blame(self, name: str, doing: str, error: BaseException) -> None:
         if name not in self.failures:

@@ -16,6 +16,7 @@ class Setting:
 
     The committed file arrives with a clone from a stranger, so it may set a key only if
     `committed` is true. Lists add up across the files; for other types the last file wins.
+    A plugin's setting that `reindexes` bears on what it derives: a change rebuilds the index.
     """
 
     def __init__(
@@ -26,11 +27,13 @@ class Setting:
         *,
         committed: bool = False,
         choices: Iterable[str] | range = (),
+        reindexes: bool = False,
     ) -> None:
         self.key = key
         self.default = default
         self.help = help
         self.committed = committed
+        self.reindexes = reindexes
         self.choices = choices if isinstance(choices, range) else tuple(choices)
 
     def _takes(self) -> str:
@@ -72,6 +75,12 @@ SETTINGS = (
     _safe("offer.prompt", True, "tell an agent what is clearly relevant to a prompt"),
     _safe("offer.error", True, "tell an agent what fixed a known error"),
     _safe("offer.edit", True, "tell an agent of a decision before it first edits a file under it"),
+    Setting(
+        "offer.deadline_ms",
+        250,
+        "how long an agent's hook may take before it gives up on answering",
+        choices=range(1, 60_001),
+    ),
     Setting("guard.deny", False, "refuse that first edit, and do not just warn"),
     _safe("summary.on_push", True, "print a summary before a push"),
     _safe("core.max_results", 20, "the most results that a search of the core gives", 1000),

@@ -70,8 +70,10 @@ class Refresher:
                     commits.reconcile(parts, indexer, self._report_commits)
                 yield indexer
                 self._adopt(indexer.finish())
-            except BaseException:
+            except BaseException as error:
                 self._adopt(None)
+                if isinstance(error, ValueError) and "os error" in str(error):  # from tantivy
+                    raise OSError(f"cannot write the index: {error}") from error
                 raise
             finally:
                 self._busy -= 1
@@ -97,8 +99,9 @@ class Refresher:
         try:
             with self.writing():
                 pass
-        except (Stalled, OSError) as error:
-            if stale is None:
+        except (GitmemError, OSError) as error:
+            passing = isinstance(error, Stalled | OSError) or isinstance(error.__cause__, OSError)
+            if stale is None or not passing:
                 raise
             warn(f"the newest events may be missing, as the index cannot be updated: {error}")
             self._adopt(stale)

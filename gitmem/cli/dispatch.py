@@ -58,7 +58,8 @@ def _dispatch(arguments: list[str]) -> int:
     if command.standalone:
         reply = command.standalone(args)
     else:
-        with Progress() as progress, Memory.open(progress=progress) as memory:
+        where = args.repos[0] if name == "search" and args.repos else None
+        with Progress() as progress, Memory.open(where, progress=progress) as memory:
             reply = command.run(memory, args)
     if getattr(args, "json", False) and reply.data is not None:
         terminal.write_json(reply.data)

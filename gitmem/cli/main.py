@@ -1,6 +1,7 @@
 """The program's entry. Hooks and the worker branch off here, before anything else is imported."""
 
 import gc
+import os
 import sys
 
 _UNATTENDED = {
@@ -13,6 +14,8 @@ _UNATTENDED = {
 def run() -> None:
     gc.disable()  # start-up makes no garbage worth looking for; `dispatch` turns it on again
     arguments = sys.argv[1:]
+    if sys.getfilesystemencoding() == "ascii":  # a legacy locale would garble arguments and paths
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "gitmem", *arguments])
     if len(arguments) > 1 and (module := _UNATTENDED.get(arguments[0])):
         __import__(module, fromlist=["main"]).main(arguments[1:])
         sys.exit(0)

@@ -51,8 +51,7 @@ def size() -> tuple[int, int]:
 
 
 def write(text: str) -> None:
-    encoding = "utf-8" if sys.stdout.encoding.lower() in ("ascii", "us-ascii") else None
-    sys.stdout.buffer.write(text.encode(encoding or sys.stdout.encoding, "backslashreplace"))
+    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "backslashreplace"))
 
 
 def write_json(data: object) -> None:

@@ -14,7 +14,9 @@ from gitmem.event import Event, commit_event_id, pairs, strings
 from gitmem.index.analysis import GAP, fold, tokens
 from gitmem.offers import Kind
 
-VERSION = 1  # of the schema and the analysis; a change rebuilds every index
+VERSION = 2  # of the schema and the analysis; a change rebuilds every index
+# Tantivy multiplies a score by log2(2 + a field's value), and never by less than 1.
+WEIGHT_SCALE = 10
 MAX_FILES_AS_TEXT = 200  # `file:` finds them all
 MAX_KEY_CHARACTERS = 8000
 
@@ -123,5 +125,5 @@ def document(
     made.add_text("word", text)
     made.add_integer("time", millis)
     made.add_integer("seq", seq)
-    made.add_float("weight", 2**kind.weight - 2)  # tantivy multiplies a score by log2(2 + this)
+    made.add_float("weight", 2 ** (kind.weight * WEIGHT_SCALE) - 2)
     return made

@@ -14,11 +14,13 @@ from gitmem.index import analysis, documents
 from gitmem.index.ledger import Ledger
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import SCHEMA, Snapshot, ledger_name
+from gitmem.log import forgotten
 from gitmem.log.intake import check, prepare
 from gitmem.vql.conditions import Match
 
 _BATCH = 100_000  # documents between commits; their ids are held in memory
 _DERIVED_BATCH = 2000
+_MAX_WANTING = 50
 _HEAP = 48_000_000
 
 
@@ -31,18 +33,23 @@ class Indexer:
         self._progress = progress
         self._writer: tantivy.IndexWriter | None = None
         self._added = 0
+        self._forgotten = forgotten.ids(parts.repo.store)
         self._fresh: dict[str, object] = {}  # uncommitted ids, and what they were derived from
         snapshot = parts.open_snapshot()
         self.snapshot = snapshot if snapshot and self._follows_log(snapshot) else self._create()
         self._ledger = self.snapshot.ledger
         # By the source's line. They wait until the log is read to its end, as it may hold them.
         self._derived: dict[int, list[Event]] = {}
-        for seq in self._ledger.underived:
+        wanting, self._ledger.wanting = self._ledger.wanting, []
+        for seq in sorted({*self._ledger.underived, *wanting}):
             if event := self.snapshot.event(seq):
                 self._derive(seq, event)
 
     def knows(self, id: str) -> bool:
-        return id in self._fresh or self.snapshot.searcher.doc_freq("key", "id:" + id) > 0
+        """Whether an event is in the memory, or was forgotten and must stay out of it."""
+        if id in self._fresh or id in self._forgotten:
+            return True
+        return self.snapshot.searcher.doc_freq("key", "id:" + id) > 0
 
     def record(self, prepared: Iterable[tuple[Event, bytes]]) -> int:
         """Log and index those of the events that are new, and say how many were."""
@@ -122,10 +129,12 @@ class Indexer:
         self._added += 1
 
     def _derive(self, seq: int, event: Event) -> None:
-        plugins, memory = self._parts.plugins, self._parts.memory
+        plugins, memory, misses = self._parts.plugins, self._parts.memory, self._parts.misses
         for answer in plugins.each("gitmem_derive", _events, event=event, memory=memory):
             for made in answer:
                 self._derived.setdefault(seq, []).append(_derived_from(event, made))
+        if self._parts.misses > misses:
+            self._ledger.wanting = [*self._ledger.wanting, seq][-_MAX_WANTING:]
 
     def _log_derived(self, derived: list[Event]) -> None:
         """An id that another source gave first is logged as a revision of that event."""
@@ -136,6 +145,8 @@ class Indexer:
                 event, line = prepare(made, self._parts.redactor)
             except UsageError as error:
                 warn(f"a plugin derived a {made.kind} event that cannot be stored: {error}")
+                continue
+            if event.id in self._forgotten:
                 continue
             source = str(event.data["derived_from"])
             if event.id not in sources:

@@ -24,6 +24,7 @@ class Ledger:
         self.versions: dict[str, list[tuple[int, int, str]]] = {}  # id -> time, line, commit
         self.unsettled: list[str] = []  # ids whose `versions` are out of date
         self.underived: list[int] = []  # lines whose derived events are not logged yet
+        self.wanting: list[int] = []  # lines whose derivation needs objects yet to be fetched
         self.failures: dict[str, str] = {}  # plugins that failed on some event
         for name, value in (saved or {}).items():
             if type(value) is not type(getattr(self, name, None)):

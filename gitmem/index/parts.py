@@ -1,5 +1,6 @@
 """The open parts of one repository's memory, which the layers above work on."""
 
+import zlib
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +31,7 @@ class Parts:
         self.config = Config(repo.root, repo.store.root)
         self.log = Log(repo.store)
         self.reach = Reach(repo)
+        self.misses = 0  # how often a plugin has asked for an object that this clone lacks
 
     @cached_property
     def plugins(self) -> Plugins:
@@ -59,7 +61,11 @@ class Parts:
     @cached_property
     def folder(self) -> str:
         """The index's folder under `derived/`. Another schema or set of plugins needs another."""
-        return f"index-{documents.VERSION}-{self.plugins.signature()}"
+        config = self.settings()
+        shaping = (setting for setting in config.settings.values() if setting.reindexes)
+        changed = [(s.key, value) for s in shaping if (value := config[s.key]) != s.default]
+        suffix = f"-{zlib.crc32(ascii(changed).encode()):08x}" if changed else ""
+        return f"index-{documents.VERSION}-{self.plugins.signature()}{suffix}"
 
     def open_snapshot(self) -> Snapshot | None:
         return Snapshot.open(self.repo.store, self.folder, self.log, self.reach)

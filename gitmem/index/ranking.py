@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from tantivy import Query
 
+from gitmem.index.documents import WEIGHT_SCALE
 from gitmem.index.snapshot import Snapshot, combine, during
 from gitmem.times import DAY
 
@@ -78,13 +79,14 @@ class _Search:
         addresses = [address for _, address in hits]
         columns = (snapshot.column("time", addresses), snapshot.column("seq", addresses))
         newest = self._factor(end)
-        for (weighted, _), time, seq in zip(hits, *columns, strict=True):
+        for (scaled, _), time, seq in zip(hits, *columns, strict=True):
+            weighted = scaled / WEIGHT_SCALE
             if weighted * newest < self._bar():
                 return
             self._offer(weighted, time, seq)
         if len(hits) < window.fetch:
             return
-        ceiling, oldest = hits[-1][0] * 1.00001, self._factor(start)  # a margin for 32-bit sums
+        ceiling, oldest = weighted * 1.00001, self._factor(start)  # a margin for 32-bit sums
         middle = self._time_at(math.sqrt(newest * oldest)) if newest > oldest * _NARROW else start
         if start < middle < end:
             self._split(ceiling, start, middle, end, window.fetch)

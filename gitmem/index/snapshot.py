@@ -32,8 +32,16 @@ class Snapshot:
         path = store.path("derived", folder)
         if not os.path.isdir(path):
             return None
+        segments = store.read_derived(folder, "meta.json").get("segments", ())
         try:
-            index = tantivy.Index(SCHEMA, path)
+            # Tantivy would miss a segment's positions only in the middle of a search.
+            if not all(
+                os.path.exists(f"{path}/{s['segment_id'].replace('-', '')}.pos") for s in segments
+            ):
+                return None
+            index = tantivy.Index(
+                SCHEMA, path if os.access(path, os.W_OK, effective_ids=True) else _mirror(path)
+            )
             index.config_reader("manual")
             snapshot = cls(index, Ledger(), log, reach)
             saved = store.read_derived(folder, ledger_name(snapshot.searcher.num_docs))
@@ -132,6 +140,20 @@ class Snapshot:
             case Without(part=part):
                 return combine([], [self._compile(part)])
         raise TypeError(f"{condition!r} is not a condition")
+
+
+def _mirror(path: str) -> str:
+    """Links to a read-only index, in a folder where tantivy can take the lock that readers need."""
+    import atexit
+    import shutil
+    import tempfile
+
+    mirror = tempfile.mkdtemp(prefix="gitmem-")
+    atexit.register(shutil.rmtree, mirror, ignore_errors=True)
+    for name in os.listdir(path):
+        if not name.endswith(".lock"):
+            os.symlink(os.path.join(path, name), os.path.join(mirror, name))
+    return mirror
 
 
 def ledger_name(documents: int) -> str:

@@ -9,9 +9,10 @@ from gitmem.index.snapshot import Snapshot
 from gitmem.recall import evidence, outcome
 
 
-def labels(parts: Parts, snapshot: Snapshot, event: Event) -> dict[str, Any]:
+def labels(parts: Parts, snapshot: Snapshot, event: Event, whole: bool = False) -> dict[str, Any]:
     found = outcome.labels(parts, snapshot, event) | evidence.labels(parts, snapshot, event)
-    for more in parts.plugins.each("gitmem_annotate", _checked, event=event, memory=parts.memory):
+    arguments = {"event": event, "memory": parts.memory, "whole": whole}
+    for more in parts.plugins.each("gitmem_annotate", _checked, **arguments):
         found |= more
     return found
 

@@ -41,6 +41,8 @@ def change(config: Config, scope: str, key: str, value: object) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path + ".tmp", "w", encoding="utf-8", newline="") as file:
         file.write(tomlkit.dumps(document))
+    if scope == "clone":
+        os.chmod(path + ".tmp", os.stat(os.path.dirname(config.paths[scope])).st_mode & 0o666)
     os.replace(path + ".tmp", path)
     config.reload()
 

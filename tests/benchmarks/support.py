@@ -104,7 +104,7 @@ def events_file(n):
 
 
 def filled(n):
-    """A repository of the caller's own whose memory holds `synthetic(n)`, indexed, without hooks."""
+    """A new repository whose memory holds `synthetic(n)`, indexed, without hooks."""
     kept = events_file(n).with_suffix(".repository")
     if not kept.exists():
         made = repository()
