@@ -1,18 +1,40 @@
 """Setting gitmem up in a repository, and taking it out again."""
 
 from gitmem.capture import commits
+from gitmem.capture.agents import adapters
+from gitmem.capture.agents.wiring import setup as wiring
 from gitmem.capture.refresh import Refresher
+from gitmem.errors import GitmemError
 from gitmem.git import hooks
 from gitmem.index.parts import Parts
 
 
 def init(parts: Parts, refresher: Refresher, backfill: bool, agents: list[str]) -> list[str]:
+    repo = parts.repo
+    agents = list(dict.fromkeys(agent.strip().lower() for agent in agents))
+    for agent in agents:  # a wrong name changes nothing
+        adapters.load(repo.store, agent)
+    failures = []
     with refresher.locked():
         commits.set_baseline(parts, skip_history=not backfill)
-        notes = hooks.install(parts.repo)
+        notes = hooks.install(repo)
+        for agent in agents:
+            try:
+                notes += wiring.install(repo, agent)
+            except GitmemError as error:
+                failures.append(str(error))
     with refresher.writing():
-        return notes
+        pass
+    if failures:
+        raise GitmemError("\n".join([*failures, *notes]))
+    if not agents and (seen := wiring.unwired_signs(repo)):
+        titles = ", ".join(wiring.manifest(repo, agent)["title"] for agent in seen)
+        options = " ".join(f"--agent {agent}" for agent in seen)
+        notes.append(
+            f"There are signs of {titles}. To remember that work: `git mem init {options}`."
+        )
+    return notes
 
 
 def uninstall(parts: Parts) -> list[str]:
-    return hooks.uninstall(parts.repo)
+    return [*hooks.uninstall(parts.repo), *wiring.uninstall(parts.repo)]

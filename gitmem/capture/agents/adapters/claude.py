@@ -1,0 +1,156 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+import os
+
+from gitmem.capture.agents import transcripts
+from gitmem.capture.agents.adapters import shipped_manifest
+from gitmem.capture.agents.values import number, record, records, string, words_of
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gitmem.capture.agents.values import Record
+
+_NOT_TYPED = (
+    "<local-command-", "<task-notification>", "[Request interrupted by user", "<bash-",
+    "<system-reminder>",
+)  # fmt: skip
+_ADDED_BY_CLIENT = ("ide_opened_file", "ide_selection", "system-reminder")
+_BOOKKEEPING = frozenset((
+    "summary", "system", "attachment", "progress", "file-history-snapshot", "queue-operation",
+    "last-prompt", "permission-mode", "mode", "agent-name", "ai-title", "custom-title",
+))  # fmt: skip
+
+
+def sender(payload: Record) -> str | None:
+    """Cursor and Copilot run Claude Code's hooks too."""
+    if "cursor_version" in payload:
+        return "cursor"
+    copilots = "sessionId" in payload or "tool_result" in payload
+    return (
+        "copilot" if copilots or ("timestamp" in payload and "COPILOT_CLI" in os.environ) else None
+    )
+
+
+def manifest() -> Record:
+    return shipped_manifest("claude")
+
+
+def hear(payload: Record, event: str) -> Record | None:
+    event = string(payload, "hook_event_name") or event
+    call: Record = {"event": event, "session": payload.get("session_id"), "cwd": payload.get("cwd")}
+    tool = {"tool": string(payload, "tool_name"), "input": payload.get("tool_input")}
+    if event == "SessionStart":
+        step = {"kind": "session", "text": string(payload, "source") or "startup"}
+        return call | {"steps": [step], "tell": ["start"]}
+    if event == "UserPromptSubmit":
+        step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
+        return call | {"steps": [step], "tell": ["prompt"], "stamp": payload.get("prompt_id")}
+    if event == "PreToolUse":
+        return call | {"before": tool, "tell": ["edit"]}
+    if event in ("PostToolUse", "PostToolUseFailure"):
+        failed, response = event != "PostToolUse", payload.get("tool_response")
+        output = string(payload, "error") if failed else words_of(response)
+        made = tool | {"call": payload.get("tool_use_id"), "subagent": "agent_id" in payload}
+        return call | {"steps": [_ended(made, output, record(response), failed)], "tell": ["error"]}
+    if event == "Stop":
+        step = {"kind": "reply", "text": string(payload, "last_assistant_message")}
+        return call | {"steps": [step], "ends": True, "stamp": payload.get("prompt_id")}
+    return None
+
+
+def answer(call: Record, text: str, deny: bool) -> Record:
+    refusal = {"permissionDecision": "deny", "permissionDecisionReason": text}
+    said = refusal if deny else {"additionalContext": text}
+    return {"hookSpecificOutput": {"hookEventName": call["event"]} | said}
+
+
+def find(roots: list[str]) -> list[str]:
+    projects = os.path.join(transcripts.home("CLAUDE_CONFIG_DIR", ".claude"), "projects")
+    folders = transcripts.in_projects(projects, roots)
+    return [path for folder in folders for path in transcripts.under(folder, ".jsonl")]
+
+
+def read(path: str) -> Iterator[Record]:
+    waiting: dict[str, Record] = {}
+    for line in transcripts.lines(path):
+        where = {
+            "session": line.get("sessionId"),
+            "time": line.get("timestamp"),
+            "cwd": line.get("cwd"),
+            "branch": line.get("gitBranch"),
+            "subagent": line.get("isSidechain"),
+            "record": line.get("uuid"),  # a fork copies records into another session
+        }
+        yield from (where | step for step in _steps(line, where, waiting))
+    yield from waiting.values()
+
+
+def _steps(line: Record, where: Record, waiting: dict[str, Record]) -> Iterator[Record]:
+    type, content = string(line, "type"), record(line.get("message")).get("content")
+    attachment = record(line.get("attachment"))
+    if type == "assistant":
+        if not line.get("isSidechain") and not line.get("isApiErrorMessage"):
+            yield {"kind": "reply", "text": _said(content)}
+        for block in _blocks(content, "tool_use"):
+            id = string(block, "id")
+            made = {"tool": block.get("name"), "input": block.get("input"), "call": id}
+            waiting[id] = where | made | {"kind": "tool", "unfinished": True}
+    elif type == "user":
+        for block in _blocks(content, "tool_result"):
+            if made := waiting.pop(string(block, "tool_use_id"), {}):
+                output, details = words_of(block.get("content")), record(line.get("toolUseResult"))
+                made |= {"time": where["time"], "unfinished": False}
+                yield _ended(made, output, details, bool(block.get("is_error")))
+        by_hand = record(line.get("origin")).get("kind", "human") == "human"
+        if by_hand and not any(map(line.get, ("isMeta", "isSidechain", "isCompactSummary"))):
+            yield {"kind": "prompt", "text": _typed(_said(content))}
+    elif attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
+        yield {"kind": "prompt", "text": _typed(_said(attachment.get("prompt")))}
+    elif type not in _BOOKKEEPING:
+        yield transcripts.UNKNOWN
+
+
+def _ended(made: Record, output: str, details: Record, failed: bool) -> Record:
+    """A call with its result. A command's status is given only when it is not 0."""
+    input = record(made["input"])
+    if made["tool"] == "ExitPlanMode" and not failed:
+        return made | {"kind": "contract", "text": string(details, "plan") or string(input, "plan")}
+    status = None
+    if failed and output.startswith("Exit code "):
+        status, output = number(output[10:]), output.partition("\n")[2]
+    unsure = ("interrupted", "backgroundTaskId", "returnCodeInterpretation")
+    if not (failed or input.get("run_in_background") or any(map(details.get, unsure))):
+        status = 0
+    hunks = records(details.get("structuredPatch"))
+    diff = words_of([hunk.get("lines") for hunk in hunks]).split("\n") if hunks else None
+    output = _without(output, "system-reminder")
+    return made | {"kind": "tool", "output": output, "exit": status, "failed": failed, "diff": diff}
+
+
+def _blocks(content: object, type: str) -> list[Record]:
+    return [block for block in records(content) if block.get("type") == type]
+
+
+def _said(content: object) -> str:
+    return content if isinstance(content, str) else words_of(_blocks(content, "text"))
+
+
+def _typed(text: str) -> str:
+    """What a person typed, out of a user message. A slash command counts if it has arguments."""
+    for tag in _ADDED_BY_CLIENT:
+        text = _without(text, tag).strip()
+    if text.startswith(("<command-name>", "<command-message>")):
+        name, args = (text.partition(f"<command-{tag}>")[2] for tag in ("name", "args"))
+        args = args.partition("</command-args>")[0].strip()
+        return f"{name.partition('<')[0]} {args}" if args else ""
+    return "" if text.startswith(_NOT_TYPED) else text
+
+
+def _without(text: str, tag: str) -> str:
+    first, *rest = text.split(f"<{tag}>")
+    ends = [part.partition(f"</{tag}>") for part in rest]
+    return first + "".join(after if end else f"<{tag}>{part}" for part, end, after in ends)

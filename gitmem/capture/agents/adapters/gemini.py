@@ -1,0 +1,172 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import os
+
+from gitmem.capture.agents import transcripts
+from gitmem.capture.agents.adapters import shipped_manifest
+from gitmem.capture.agents.values import MAX_BYTES, number, record, records, string, words_of
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from gitmem.capture.agents.values import Record
+
+_NOT_TYPED = ("<session_context>", "<state_snapshot>")
+_TRAILERS = ("Error: ", "Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ")
+_ATTACHED = "--- Content from referenced files ---"
+
+
+def manifest() -> Record:
+    return shipped_manifest("gemini")
+
+
+def hear(payload: Record, event: str) -> Record | None:
+    event = string(payload, "hook_event_name") or event
+    call: Record = {"event": event, "session": payload.get("session_id"), "cwd": payload.get("cwd")}
+    call["stamp"] = payload.get("timestamp")
+    tool = {"tool": string(payload, "tool_name"), "input": payload.get("tool_input")}
+    if event == "SessionStart":
+        step = {"kind": "session", "text": string(payload, "source") or "startup"}
+        return call | {"steps": [step], "tell": ["start"]}
+    if event == "BeforeAgent":
+        step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
+        return call | {"steps": [step], "tell": ["prompt"]}
+    if event == "BeforeTool":
+        return call | {"before": tool}
+    if event == "AfterTool":
+        response = record(payload.get("tool_response"))
+        ended = _ended(tool, words_of(response.get("llmContent")), bool(response.get("error")))
+        return call | {"steps": [ended], "tell": ["error", "edit"]}
+    if event == "AfterAgent":
+        reply = string(payload, "prompt_response").replace("[no response text]", "")
+        return call | {"steps": [{"kind": "reply", "text": reply}], "ends": True}
+    if event == "PreCompress":  # an automatic one is announced whether it happens or not
+        return call | {"compacted": payload.get("trigger") == "manual"}
+    return None
+
+
+def answer(call: Record, text: str, deny: bool) -> Record:
+    if deny:
+        return {"decision": "deny", "reason": text}
+    return {"hookSpecificOutput": {"hookEventName": call["event"], "additionalContext": text}}
+
+
+def find(roots: list[str]) -> list[str]:
+    from hashlib import sha256
+
+    home = os.path.join(transcripts.home("GEMINI_CLI_HOME"), ".gemini", "tmp")
+    hashes = [sha256(os.fsencode(root)).hexdigest() for root in roots]
+    found = []
+    for path in transcripts.under(home, ".json", ".jsonl"):
+        project, _, rest = path[len(home) + 1 :].partition("/")
+        if rest.startswith("chats/") and (
+            project in hashes or _project_root(path) or _header(path).get("projectHash") in hashes
+        ):
+            found.append(path)
+    return found
+
+
+def read(path: str) -> Iterator[Record]:
+    header = _header(path)
+    where = {"session": header.get("sessionId"), "cwd": _project_root(path)}
+    if header.get("kind") == "subagent":
+        where |= {"session": os.path.basename(os.path.dirname(path)), "subagent": True}
+    yield where | {"kind": "reply"}  # says where it was, before the rest is read
+    # A message that changes is written again, and `$set` repeats them all under new ids.
+    messages: dict[str, Record] = {}
+    for line in records(header["messages"]) if "messages" in header else transcripts.lines(path):
+        if "type" in line:
+            messages[string(line, "id") or str(len(messages))] = line
+        elif not line.keys() & {"sessionId", "$set", "$rewindTo"}:
+            yield transcripts.UNKNOWN
+    said: list[Record] = []
+    for message in messages.values():
+        for step in _steps(message):
+            if step["kind"] == "reply":
+                said.append(where | step)
+                continue
+            if step["kind"] == "prompt" and step["text"]:
+                yield from _one_reply(said)
+            yield where | step
+    yield from _one_reply(said)
+
+
+def _steps(message: Record) -> Iterator[Record]:
+    content, time = message.get("content"), message.get("timestamp")
+    if message["type"] == "user":
+        yield {"kind": "prompt", "text": _typed(words_of(content)), "time": time}
+    elif message["type"] == "gemini":
+        parts = [part for part in records(content) if not part.get("thought")]
+        yield {"kind": "reply", "text": words_of(parts or content), "time": time}
+        for made in records(message.get("toolCalls")):
+            results = [record(part.get("functionResponse")) for part in records(made.get("result"))]
+            responses = [record(result.get("response")) for result in results]
+            output = "\n".join(string(response, "output", "error") for response in responses)
+            tool = {"tool": string(made, "name"), "input": made.get("args")}
+            step = _ended(tool, output, made.get("status") != "success")
+            unheard = made.get("id") if made.get("status") == "cancelled" else None
+            yield step | {"time": made.get("timestamp", time), "call": unheard}
+    elif message["type"] not in ("info", "error", "warning"):
+        yield transcripts.UNKNOWN
+
+
+def _one_reply(said: list[Record]) -> Iterator[Record]:
+    """All that was said in a turn, which is how the hook reports it."""
+    if said and not said[-1].get("subagent"):
+        yield said[-1] | {"text": "\n".join(step["text"] for step in said)}
+    said.clear()
+
+
+def _ended(tool: Record, output: str, failed: bool) -> Record:
+    output = _without_context(output).strip().removeprefix("<untrusted_context>")
+    output = output.removesuffix("</untrusted_context>").strip()
+    if tool["tool"] == "exit_plan_mode" and output.startswith("Plan approved"):
+        return {"kind": "contract", "text": _plan(output)}
+    status = None
+    if tool["tool"] == "run_shell_command" and "Output: " in output:
+        lines = output.partition("Output: ")[2].split("\n")
+        status = None if failed or record(tool["input"]).get("is_background") else 0
+        for start in reversed(_TRAILERS[1:]):
+            if lines[1:] and lines[-1].startswith(start):
+                value = lines.pop().removeprefix(start)
+                status = number(value) if start == "Exit Code: " else status
+                status = None if start == "Signal: " and value not in ("0", "(none)") else status
+        output = "\n".join(lines).removesuffix("\nError: (none)").removeprefix("(empty)")
+    return tool | {"kind": "tool", "output": output, "exit": status, "failed": failed}
+
+
+def _plan(approval: str) -> str:
+    path = approval.partition("stored at: ")[2].partition("\n")[0].strip()
+    return _small_file(path) if path.endswith(".md") else ""
+
+
+def _typed(text: str) -> str:
+    """A prompt without what hooks added, and without the files that `@` attached."""
+    text = _without_context(text).partition(_ATTACHED)[0].strip()
+    return "" if text.startswith(_NOT_TYPED) else text
+
+
+def _without_context(text: str) -> str:
+    first, *rest = text.split("<hook_context>")
+    return first + "".join(part.partition("</hook_context>")[2] for part in rest)
+
+
+def _header(path: str) -> Record:
+    """The first record; in the older format, that is the whole file."""
+    first = next(transcripts.lines(path), {})
+    return first or record(_small_file(path))
+
+
+def _project_root(path: str) -> str:
+    project = path.rpartition("/chats/")[0]
+    return _small_file(os.path.join(project, ".project_root")).strip() if project else ""
+
+
+def _small_file(path: str) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return file.read(MAX_BYTES + 1)

@@ -1,0 +1,158 @@
+"""Reading an agent's past transcripts into the memory."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from gitmem import times
+from gitmem.capture.agents import adapters
+from gitmem.capture.agents.scribe import Scribe
+from gitmem.capture.agents.tally import Tally, numbered
+from gitmem.capture.agents.values import string
+from gitmem.capture.refresh import Refresher
+from gitmem.errors import GitmemError
+from gitmem.event import Event
+from gitmem.git.repo import Repo, decode_path
+from gitmem.index.indexer import Indexer
+from gitmem.index.parts import Parts
+from gitmem.log.intake import prepare
+
+Step = dict[str, Any]
+
+_BATCH = 1000
+_STILL_RUNNING = 10 * 60_000  # a call this recent may yet get its result
+
+
+def take_in(parts: Parts, refresher: Refresher, agent: str, files: list[str]) -> dict[str, Any]:
+    """Import the files named, or else this repository's transcripts. Says what came of it."""
+    agent = agent.strip().lower()
+    adapter = adapters.load(parts.repo.store, agent)
+    roots = _worktrees(parts.repo)
+    paths = files or sorted(adapter.find(roots), key=_age)
+    with refresher.writing() as indexer:
+        job = _Import(parts, indexer, agent, roots, anywhere=bool(files))
+        for done, path in enumerate(paths):
+            refresher.progress("Reading transcripts", done, len(paths))
+            try:
+                job.add(adapter.read(path), _age(path))
+            except Exception as error:  # a format that has changed must not stop the other files
+                reason = getattr(error, "strerror", None) or error
+                job.problems.append(parts.redactor.text(f"cannot read {path}: {reason}"))
+        job.flush()
+    counts = {name: job.counts[name] for name in ("added", "known", "skipped", "transcripts")}
+    return counts | {"problems": job.problems}
+
+
+class _Import:
+    def __init__(
+        self, parts: Parts, indexer: Indexer, agent: str, roots: list[str], anywhere: bool
+    ) -> None:
+        self._parts, self._indexer, self._agent = parts, indexer, agent
+        self._roots, self._anywhere = roots, anywhere
+        self._author = parts.repo.user()
+        self._excluded, self._redactor = parts.config["capture.exclude"], parts.redactor
+        self._scribes: dict[str, Scribe] = {}
+        self._homes: dict[str, str | None] = {}
+        self._owners: dict[int, str] = {}  # the session in which each record was first seen
+        self._batch: list[tuple[Event, bytes]] = []
+        self.counts: Counter[str] = Counter()
+        self.problems: list[str] = []
+
+    def add(self, steps: Iterator[Step], modified: int) -> None:
+        """Take in one file."""
+        seen: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        skipped, time = 0, modified
+        for step, root in self._placed(steps):
+            if step["kind"] == "unknown":
+                skipped += 1
+                continue
+            time = _millis(step.get("time")) or time
+            if self._is_copy(step) or (step.get("unfinished") and _is_recent(time)):
+                continue
+            for event in self._scribe(root).events(step):
+                count = seen[event.session or ""]
+                count[event.id] = 1 if step.get("call") else count[event.id] + 1
+                event.id = numbered(event.id, count[event.id])
+                self._keep(event, step, time)
+        for session, count in seen.items():
+            Tally(self._parts.repo.store, session).raise_to(count)
+        if seen or self._anywhere:
+            self.counts.update(transcripts=1, skipped=skipped)
+
+    def flush(self) -> None:
+        added = self._indexer.record(self._batch)
+        self.counts.update(added=added, known=len(self._batch) - added)
+        self._batch = []
+
+    def _keep(self, event: Event, step: Step, millis: int) -> None:
+        event.time = times.to_iso(millis // 1000 * 1000)  # as a hook's: arrival orders a second
+        event.author, event.branch = self._author, string(step, "branch") or None
+        self._batch.append(prepare(event, self._redactor))
+        if len(self._batch) >= _BATCH:
+            self.flush()
+
+    def _placed(self, steps: Iterator[Step]) -> Iterator[tuple[Step, str]]:
+        """The steps to take, each with the root of the work tree that it happened in."""
+        began = ""
+        for step in steps:
+            folder = string(step, "cwd")
+            began = folder if step.get("shared") else began or folder
+            root = self._home(folder) or self._home(began)
+            if root or not began or self._anywhere:
+                yield step, root or began or self._roots[0]
+            elif not step.get("shared"):  # else the file holds other projects' conversations too
+                return
+
+    def _home(self, folder: str) -> str | None:
+        """The root of this repository's work tree that holds a folder, if one does."""
+        if folder and folder not in self._homes:
+            real = os.path.realpath(folder) + "/"
+            holding = [root for root in self._roots if real.startswith(root + "/")]
+            root = max(holding, key=len, default=None)
+            self._homes[folder] = None if root and _is_nested(real, root) else root
+        return self._homes.get(folder)
+
+    def _is_copy(self, step: Step) -> bool:
+        record, session = string(step, "record"), string(step, "session")
+        return bool(record) and self._owners.setdefault(hash(record), session) != session
+
+    def _scribe(self, root: str) -> Scribe:
+        if root not in self._scribes:
+            made = Scribe(self._agent, root, self._redactor, self._excluded, live=False)
+            self._scribes[root] = made
+        return self._scribes[root]
+
+
+def _worktrees(repo: Repo) -> list[str]:
+    if not repo.root:
+        raise GitmemError("a bare repository has no agents' work to import")
+    lines = decode_path(repo.git("worktree", "list", "--porcelain")).split("\n")
+    listed = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+    return list(dict.fromkeys([repo.root, *map(os.path.realpath, listed)]))
+
+
+def _is_nested(folder: str, root: str) -> bool:
+    """Whether the folder is in another repository that lies inside this one."""
+    while len(folder := os.path.dirname(folder)) > len(root):
+        if os.path.lexists(os.path.join(folder, ".git")):
+            return True
+    return False
+
+
+def _age(path: str) -> int:
+    try:
+        return os.stat(path).st_mtime_ns // 1_000_000
+    except OSError:
+        return 0
+
+
+def _is_recent(millis: int) -> bool:
+    return abs(times.now() - millis) < _STILL_RUNNING
+
+
+def _millis(value: object) -> int | None:
+    try:
+        return times.parse(value) if isinstance(value, str | int | float) else None
+    except ValueError:
+        return None

@@ -1,0 +1,158 @@
+"""Files whose content is never stored, and keeping it out of what tools print."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+WITHHELD = "[withheld: a private file]"
+
+_NAMES = (
+    ".env", ".envrc", ".dev.vars", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
+    ".git-credentials", "credentials.json", ".credentials.json", ".ssh", ".gnupg", ".aws", ".kube",
+)  # fmt: skip
+_STARTS = (".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_ENDS = (".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".jks", ".keystore", ".ppk", ".kdbx")
+_CODE = ("process.env", "import.meta.env")
+_HEADINGS = ("diff --git ", "==> ", "File: ", "--- ", "+++ ", "Index: ")
+_MOST_MATCHES = 2000
+_MOST_BYTES = 1 << 16
+
+
+class Privacy:
+    """`excluded` are the settings' patterns, read much as .gitignore's are, in any letter case."""
+
+    def __init__(self, root: str, excluded: Sequence[str]) -> None:
+        self._root = root.rstrip("/") + "/"
+        self._globs = [glob for pattern in excluded for glob in _globs(pattern)]
+        self._secrets: list[str] | None = None
+
+    def covers(self, name: str, folder: str) -> bool:
+        """Whether a name, written in `folder`, is a private file, leads to one or matches one."""
+        if self._matches(path := _joined(folder, name)):
+            return True
+        try:
+            if not any(wildcard in name for wildcard in "*?["):
+                return os.path.exists(path) and self._matches(os.path.realpath(path))
+            from glob import iglob
+
+            found = zip(iglob(path), range(_MOST_MATCHES), strict=False)
+            return self._matches(path.rstrip("*")) or any(self._matches(hit) for hit, _ in found)
+        except (OSError, ValueError):
+            return False
+
+    def sift(self, output: str, folders: Iterable[str]) -> str:
+        """The output without what a search or a diff quotes from private files."""
+        starts = list(folders)
+        seen: dict[str, bool] = {}
+
+        def private(name: str) -> bool:
+            if name not in seen:
+                seen[name] = any(self._matches(_joined(start, name)) for start in starts)
+            return seen[name]
+
+        kept: list[str] = []
+        hiding = ""  # what ends the private stretch that we are in
+        for line in output.split("\n"):
+            if named := _headed(line, in_diff=hiding == "diff"):
+                until = "diff" if line.startswith("diff") else "heading"
+                hiding = until if any(map(private, named)) else ""
+                kept += [line, WITHHELD] if hiding else [line]
+            elif hiding in ("diff", "heading") or (hiding and _is_numbered(line)):
+                continue
+            elif name := next(filter(private, _leading_names(line)), ""):
+                hiding = "matches"
+                kept.append(line if line.strip(" :") == name else f"{name}: {WITHHELD}")
+            else:
+                hiding = ""
+                kept.append(line)
+        return "\n".join(kept)
+
+    def mask(self, text: str) -> str:
+        """Mask what the root's .env files hold, by whatever way it came into the text."""
+        if self._secrets is None:
+            self._secrets = sorted(set(_env_secrets(self._root)), key=len, reverse=True)
+        for secret in self._secrets:
+            text = text.replace(secret, "[REDACTED:env]")
+        return text
+
+    def _matches(self, path: str) -> bool:
+        inside = path.removeprefix(self._root).lower()
+        *folders, name = inside.split("/")
+        if (
+            name in _NAMES
+            or name.startswith(_STARTS)
+            or (name.endswith(_ENDS) and name not in _CODE)
+        ):
+            return True
+        if any(folder in (".ssh", ".gnupg", ".aws", ".kube") for folder in folders):
+            return True
+        if not self._globs:
+            return False
+        from fnmatch import fnmatchcase
+
+        return any(fnmatchcase(inside, glob) for glob in self._globs)
+
+
+def _globs(pattern: str) -> list[str]:
+    """A pattern covers all that lies under what it names, and with no slash, at any depth."""
+    clean = pattern.strip().lower().replace("\\", "/").removeprefix("./").removesuffix("/**")
+    if not (body := clean.strip("/")):
+        return []
+    if body.startswith("~/") or clean.startswith("/"):  # from the root, or else of the disk
+        forms = [body, os.path.expanduser(clean).rstrip("/").lower()]
+    else:
+        forms = [body] if "/" in body else [body, "*/" + body]
+    forms += [form.replace("**/", "") for form in forms if "**/" in form]
+    return [form + end for form in forms for end in ("", "/*")]
+
+
+def _joined(folder: str, name: str) -> str:
+    return os.path.normpath(os.path.join(folder, name.replace("\\", "/")))
+
+
+def _headed(line: str, in_diff: bool) -> list[str]:
+    """The files that a line announces, as diff, tail and the agents' own searches do."""
+    heading = next((start for start in _HEADINGS if line.startswith(start)), "")
+    if not heading or (in_diff and not line.startswith("diff")):
+        return []
+    rest = line[len(heading) : 1000].removesuffix(" <==").removesuffix(" ---").partition("\t")[0]
+    return [name.strip('" ').removeprefix("a/").removeprefix("b/") for name in rest.split(" b/")]
+
+
+def _leading_names(line: str) -> list[str]:
+    """What may be a file's name before a line that grep prints: `a:…`, `a:3:…`, `a-3-…`."""
+    start = line[:300].strip()
+    names = [name for name in start.split(":", 2)[:-1][:2] if name] or [start]
+    word = start.partition(" ")[0]
+    if "-" in word:
+        names += [word[:at] for at, letter in enumerate(word) if letter == "-" and at][:8]
+    return [name for name in names if name and (" " not in name or f"{name}:" in start)]
+
+
+def _is_numbered(line: str) -> bool:
+    """Whether this is a match under a file's name on a line of its own: `3:…`, `Line 3: …`."""
+    return line.lstrip().removeprefix("Line ").removeprefix("L")[:1].isdigit()
+
+
+def _env_secrets(root: str) -> Iterable[str]:
+    """Each assignment, and each value that is no plain word or number."""
+    try:
+        names = [name for name in os.listdir(root) if name == ".env" or name.startswith(".env.")]
+    except OSError:
+        return
+    for name in names:
+        if name.endswith((".example", ".sample", ".template")) or not os.path.isfile(root + name):
+            continue
+        try:
+            with open(root + name, encoding="utf-8-sig", errors="replace") as file:
+                lines = file.read(_MOST_BYTES).splitlines()
+        except OSError:
+            continue
+        for line in map(str.strip, lines):
+            value = line.partition("=")[2].partition(" #")[0].strip().strip("\"'")
+            if len(value) >= 8 and not line.startswith("#"):
+                yield line if value.isalpha() or value.replace(".", "").isdigit() else value

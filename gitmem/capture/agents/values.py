@@ -1,0 +1,76 @@
+"""Reading an agent's JSON, in which any field may be missing or of another type."""
+
+from __future__ import annotations
+
+import json
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
+
+    Record = dict[str, Any]
+
+MAX_BYTES = 32 << 20
+MAX_NESTING = 200
+_TEXT_KEYS = ("text", "stdout", "stderr", "output", "content", "file", "filenames", "message")
+
+
+def parse(raw: bytes | str) -> Record:
+    """One JSON object. Raises ValueError, saying why, for anything else or past the limits."""
+    if len(raw) > MAX_BYTES:
+        raise ValueError(f"the input is over the limit of {MAX_BYTES:,} bytes")
+    text = raw if isinstance(raw, str) else raw.decode(json.detect_encoding(raw), "replace")
+    try:
+        value = json.loads(text, strict=False)
+        if _too_deep(value):
+            raise RecursionError
+    except RecursionError:
+        raise ValueError(f"the input is nested more than {MAX_NESTING} deep") from None
+    if not isinstance(value, dict):
+        raise ValueError("the input is not a JSON object")
+    return value
+
+
+def record(value: object) -> Record:
+    """The object that a value is, or holds as JSON text; else an empty one."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            return parse(value)
+        except ValueError:
+            return {}
+    return value if isinstance(value, dict) else {}
+
+
+def records(value: object) -> list[Record]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def string(source: Record, *keys: str) -> str:
+    """The first of these fields that holds text."""
+    return next((value for key in keys if isinstance(value := source.get(key), str) and value), "")
+
+
+def words_of(value: object) -> str:
+    """The text in a message or a result, however it is wrapped. Images and the like give none."""
+    if isinstance(value, dict):
+        value = [value[key] for key in _TEXT_KEYS if key in value]
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(words_of, value)))
+    return value if isinstance(value, str) else ""
+
+
+def number(value: object) -> int | None:
+    """An exit status: a small whole number, or the one that a text starts with."""
+    if isinstance(value, str):
+        word = "".join(value[:12].split()[:1]).rstrip(">.")
+        return int(word) if word.removeprefix("-").isdecimal() else None
+    return value if type(value) is int and abs(value) < 1 << 32 else None
+
+
+def _too_deep(value: object) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        if not (containers := [item for item in level if isinstance(item, dict | list)]):
+            return False
+        level = [c for v in containers for c in (v.values() if isinstance(v, dict) else v)]
+    return True

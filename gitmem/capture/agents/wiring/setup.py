@@ -1,0 +1,169 @@
+"""Wiring agents up in a work tree, and undoing that."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gitmem.capture.agents import adapters, wiring
+from gitmem.capture.agents.wiring.files import File, files_of
+from gitmem.errors import GitmemError
+from gitmem.git.repo import Repo
+
+_EXCLUDE_MARK = "# made by git mem init\n"
+
+
+def manifest(repo: Repo, agent: str) -> dict[str, Any]:
+    return dict(adapters.load(repo.store, agent).manifest())
+
+
+def files(repo: Repo, agent: str, root: str, python: str = sys.executable) -> list[File]:
+    main = os.path.dirname(repo.common_dir) if repo.common_dir.endswith("/.git") else root
+    return files_of(manifest(repo, agent), agent, root, main, python)
+
+
+def install(repo: Repo, agent: str) -> list[str]:
+    """Wire one agent up, wholly or not at all. Returns what to tell the user."""
+    about = manifest(repo, agent)
+    if not (root := repo.root):
+        raise GitmemError(f"{about['title']} needs a work tree, and this repository is bare")
+    records = wiring.recorded(repo.store)
+    earlier = records.get(root, {}).get(agent, {})
+    there, changes = dict(earlier.get("there", {})), []
+    targets = files(repo, agent, root)
+    for file in targets:
+        with _blaming(file, f"{about['title']} was not set up"):
+            _refuse_tracked_link(repo, root, file)
+            text = file.read()
+            theirs = there.setdefault(file.name, file.theirs(text))
+            if (wired := file.wired(text, theirs)) != text:
+                changes.append((file, wired))
+    folders = {folder for file in targets for folder in _missing_folders(root, file)}
+    made = sorted(folders.union(earlier.get("folders", ())))
+    records.setdefault(root, {})[agent] = {
+        "python": sys.executable,
+        "there": there,
+        "folders": made,
+    }
+    wiring.record(repo.store, records)
+    for file, wired in changes:
+        with _blaming(file, f"{about['title']} was not wholly set up"):
+            file.write(wired)
+    _exclude(repo, records)
+    shown = [file.path if file.personal else file.name for file in targets]
+    notes = [f"Set up {about['title']} in {', '.join(shown)}.", f"  {about['approve']}"]
+    for file, _ in changes:
+        if not file.personal and repo.text("ls-files", "--", file.name):
+            notes.append(f"  Git tracks {file.name}, which now names this machine's Python.")
+    return notes
+
+
+def uninstall(repo: Repo) -> list[str]:
+    """Unwire every work tree. This one is searched as well, in case the record was lost."""
+    records = wiring.recorded(repo.store)
+    known = adapters.known(repo.store)
+    if repo.root and not any(records.values()):
+        records = {repo.root: {agent: {} for agent in known if _has_hooks(repo, agent)}}
+    notes, left = [], dict[str, dict[str, dict[str, Any]]]()
+    for root, agents in records.items():
+        for agent, record in agents.items():
+            problems = _unwire(repo, agent, root, record) if agent in known else []
+            if problems or agent not in known:
+                left.setdefault(root, {})[agent] = record
+                notes += problems or [
+                    f"The plugin for {agent} is gone, so its files are unchanged."
+                ]
+            else:
+                notes.append(f"Removed gitmem from {manifest(repo, agent)['title']}.")
+        folders = {folder for record in agents.values() for folder in record.get("folders", ())}
+        for folder in sorted(folders, reverse=True):
+            with contextlib.suppress(OSError):  # others have files there by now
+                os.rmdir(os.path.join(root, folder))
+    if os.path.isdir(repo.store.root):
+        wiring.record(repo.store, left)
+    _exclude(repo, left)
+    return list(dict.fromkeys(notes))
+
+
+def unwired_signs(repo: Repo) -> list[str]:
+    """The agents that seem to be in use here, and are not wired up."""
+    if not repo.root:
+        return []
+    wired = wiring.recorded(repo.store).get(repo.root, {})
+    return [
+        agent
+        for agent in adapters.known(repo.store)
+        if agent not in wired
+        and any(
+            os.path.exists(os.path.join(repo.root, os.path.expanduser(sign)))
+            for sign in manifest(repo, agent).get("signs", ())
+        )
+    ]
+
+
+def _unwire(repo: Repo, agent: str, root: str, record: dict[str, Any]) -> list[str]:
+    problems = []
+    for file in files(repo, agent, root):
+        try:
+            with _blaming(file, "Take gitmem out of it by hand"):
+                text = file.read()
+                if (bare := file.unwired(text, record.get("there", {}).get(file.name))) != text:
+                    file.write(bare)
+        except GitmemError as error:
+            problems.append(f"{error}.")
+    return problems
+
+
+def _has_hooks(repo: Repo, agent: str) -> bool:
+    first = files(repo, agent, repo.root or "")[0]
+    with contextlib.suppress(OSError, ValueError):
+        text = first.read()
+        return text is not None and first.unwired(text, ()) != text and "gitmem" in text
+    return False
+
+
+@contextlib.contextmanager
+def _blaming(file: File, outcome: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, RecursionError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise GitmemError(f"{file.path} is left as it is, since {reason}. {outcome}") from None
+
+
+def _refuse_tracked_link(repo: Repo, root: str, file: File) -> None:
+    """A link that came with a clone must not lead a write out of the work tree."""
+    if file.personal or Path(file.path).resolve().is_relative_to(root):
+        return
+    for step in (Path(file.name), *Path(file.name).parents[:-1]):
+        if Path(root, step).is_symlink() and repo.text("ls-files", "--", str(step)):
+            raise ValueError(f"{step} is a committed link that leads out of the repository")
+
+
+def _missing_folders(root: str, file: File) -> list[str]:
+    parents = [] if file.personal else Path(file.name).parents[:-1]
+    return [str(folder) for folder in parents if not Path(root, folder).exists()]
+
+
+def _exclude(repo: Repo, records: dict[str, dict[str, dict[str, Any]]]) -> None:
+    """Keep the files that gitmem made out of `git status`, each on a line after the mark."""
+    path = Path(repo.common_dir, "info", "exclude")
+    made = {
+        name
+        for agents in records.values()
+        for record in agents.values()
+        for name, theirs in record.get("there", {}).items()
+        if theirs is None and not name.startswith("~")
+    }
+    try:
+        text = path.read_bytes().decode(errors="surrogateescape") if path.exists() else ""
+        first, *rest = text.split(_EXCLUDE_MARK)
+        theirs = first + "".join(part.partition("\n")[2] for part in rest)
+        wanted = "".join(f"{_EXCLUDE_MARK}/{name}\n" for name in sorted(made)) + theirs
+        if wanted != text:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(wanted.encode(errors="surrogateescape"))
+    except OSError as error:
+        raise GitmemError(f"cannot change {path}: {error.strerror}") from None

@@ -1,0 +1,41 @@
+"""What `doctor` says about the agents that `init` wired up."""
+
+from collections.abc import Iterator
+
+from gitmem.capture.agents import wiring
+from gitmem.capture.agents.wiring import setup
+from gitmem.capture.agents.wiring.files import File
+from gitmem.index.parts import Parts
+from gitmem.upkeep.finding import Finding
+from gitmem.upkeep.hook_checks import interpreter_causes
+
+_CHECK = "agents"
+
+
+def check_agents(parts: Parts) -> Iterator[Finding]:
+    repo = parts.repo
+    root = repo.root or ""
+    for agent, record in wiring.recorded(repo.store).get(root, {}).items():
+        title, python = setup.manifest(repo, agent)["title"], str(record.get("python"))
+        causes = [
+            *interpreter_causes(python),
+            *(cause for file in setup.files(repo, agent, root, python) for cause in _causes(file)),
+        ]
+        for cause in causes:
+            yield Finding(
+                _CHECK, "problem", f"{title}: {cause}", f"Run `git mem init --agent {agent}`."
+            )
+        if not causes:
+            yield Finding(_CHECK, "ok", f"{title} is set up")
+
+
+def _causes(file: File) -> list[str]:
+    try:
+        if (text := file.read()) is None:
+            return [f"{file.path} is gone"]
+        causes = [f"{key} in {file.path} turns its hooks off" for key in file.switched_off(text)]
+        if not file.is_wired(text):
+            causes.append(f"gitmem's part of {file.path} is missing, changed or out of date")
+    except (OSError, ValueError) as error:
+        return [f"{file.path} cannot be read, since {error}"]
+    return causes
