@@ -9,6 +9,7 @@ from gitmem.errors import GitmemError
 from gitmem.git import hooks
 from gitmem.index.parts import Parts
 from gitmem.log.verify import repair, verify
+from gitmem.upkeep.agent_checks import check_agents
 from gitmem.upkeep.finding import Finding
 from gitmem.upkeep.hook_checks import check_hooks
 
@@ -19,6 +20,7 @@ def examine(parts: Parts, refresher: Refresher) -> list[Finding]:
     checks: dict[str, Callable[[], Iterable[Finding]]] = {
         "settings": lambda: _settings(parts),
         "hooks": lambda: check_hooks(parts.repo),
+        "agents": lambda: check_agents(parts),
         "log": lambda: _log(parts),
         "index": lambda: _index(refresher),
         "plugins": lambda: _plugins(parts),

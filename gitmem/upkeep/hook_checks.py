@@ -16,7 +16,11 @@ _REPAIR = "Run `git mem init`."
 def check_hooks(repo: Repo) -> list[Finding]:
     if not installed(repo.store):
         return [Finding(_CHECK, "problem", "the git hooks are not installed", _REPAIR)]
-    causes = [*links.broken(repo), *_script_causes(repo), *_interpreter_causes(repo)]
+    causes = [
+        *links.broken(repo),
+        *_script_causes(repo),
+        *interpreter_causes(links.interpreter(repo)),
+    ]
     if causes:
         return [Finding(_CHECK, "problem", cause, _REPAIR) for cause in causes]
     return [Finding(_CHECK, "ok", "the git hooks are installed"), *_notes(repo)]
@@ -29,8 +33,7 @@ def _script_causes(repo: Repo) -> list[str]:
     return [f"{path} is damaged, or comes from another version of gitmem"]
 
 
-def _interpreter_causes(repo: Repo) -> list[str]:
-    python = links.interpreter(repo)
+def interpreter_causes(python: str) -> list[str]:
     if not os.access(python, os.X_OK):
         return [f"the hooks' Python interpreter is gone: {python}"]
     if python != sys.executable and _output(python, "-P", "-c", "import gitmem") is None:
