@@ -1,0 +1,165 @@
+"""What fixed an error: the edits, files and commit between its last failure and the pass."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from gitmem import Event, Match, Memory, event_id
+from gitmem_errors import worktree
+from gitmem_errors.ledger import FIX, Ledger, Mark, between, millis
+
+COMMIT_WITHIN = 7 * 86_400_000  # of the pass
+
+_MAX_EVENTS = 500
+_MAX_FILES = 100
+_MAX_SHARED = 1000
+
+
+class Fix(NamedTuple):
+    """`error` is what was fixed, or a teammate's record of the fix, which has no `check`."""
+
+    error: Event
+    time: str
+    check: Event | None
+    edits: list[Event]
+    files: list[str]
+    commit: Event | None
+    commit_id: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        about = {"files": self.files, "commit": self.commit_id, "time": self.time}
+        check = self.check.id if self.check else None
+        return about | {"check": check, "edits": [edit.id for edit in self.edits]}
+
+    def words(self) -> str:
+        more = f" and {len(self.files) - 3} more" if len(self.files) > 3 else ""
+        said = [f"changes to {', '.join(self.files[:3])}{more}"] if self.files else []
+        if self.commit_id:
+            subject = f" ({self.commit.title[:72]})" if self.commit else ""
+            said.append(f"commit {self.commit_id[:8]}{subject}")
+        return " in ".join(said) or "no recorded change"
+
+
+def fixes(memory: Memory, fingerprint: str) -> Iterator[Fix]:
+    """This clone's fixes, newest first, and then the team's."""
+    ledger = memory.cached(Ledger)
+    own = set()
+    for failure, passed in ledger.repairs(fingerprint):
+        own.add(passed.time)
+        yield fix_between(memory, failure, passed)
+    others = [mark.id for mark in ledger.shared(fingerprint) if mark.time not in own]
+    records = memory.find(Match("id", *others), limit=_MAX_EVENTS) if others else []
+    for record in sorted(records, key=lambda record: record.commit is None):
+        commit = memory.find(Match("origin", record.commit or ""), limit=1)
+        yield Fix(record, record.time, None, [], record.files, _first(commit), record.commit)
+
+
+def fix_between(memory: Memory, failure: Mark, passed: Mark) -> Fix:
+    ends = {e.id: e for e in memory.find(Match("id", failure.id, failure.run, passed.id))}
+    error, check = ends[failure.id], ends[passed.id]
+    failed = ends.get(failure.run, error)
+    edits = _edits(memory, failed, check)
+    commits = _commits_between(memory, failed, check)
+    files = [path for edit in edits for path in edit.files]
+    since = edits[-1] if edits else check
+    if (changed := worktree.changes(memory, failed, check, commits)) is not None:
+        files += changed
+        pending = not worktree.uncommitted(check).keys().isdisjoint(changed)
+    else:
+        pending = bool(edits)
+    commit = _commit_after(memory, failed, since, check, files) if pending else None
+    if commit is None and commits and not (pending and changed):
+        commit = next((c for c in commits if not set(files).isdisjoint(c.files)), commits[0])
+        files = files or [path for made in reversed(commits) for path in made.files]
+    files = list(dict.fromkeys(files))[:_MAX_FILES]
+    return Fix(error, check.time, check, edits, files, commit, commit.commit if commit else None)
+
+
+def records(memory: Memory) -> Iterator[Event]:
+    """What the team gets: each fix's fingerprint, title, files and commit, and nothing else."""
+    ledger, left = memory.cached(Ledger), _MAX_SHARED
+    settled = set(memory.values("error.committed"))
+    for fingerprint in ledger.fingerprints():
+        failure, passed = next(ledger.repairs(fingerprint), (None, None))
+        if not (failure and passed) or f"{fingerprint} {passed.time}" in settled:
+            continue
+        fix = fix_between(memory, failure, passed)
+        if fix.files and not fix.error.data.get("casual"):
+            yield Event(
+                FIX,
+                fix.error.title,
+                id=event_id(FIX, fingerprint, fix.commit_id, sorted(fix.files)),
+                time=fix.time,
+                author=fix.commit.author if fix.commit else None,
+                files=fix.files,
+                commit=fix.commit_id,
+                data={"fingerprint": fingerprint},
+            )
+        if not (left := left - 1):
+            return
+
+
+def _edits(memory: Memory, failed: Event, check: Event) -> list[Event]:
+    """Oldest first. Another agent's edits count only if the agents that ran the check made none."""
+    ends = Match("id", failed.id, check.id)
+    during = between(memory, millis(failed.time), millis(check.time))
+    found = memory.find((Match("kind", "edit") & during) | ends, limit=_MAX_EVENTS)
+    start = found.index(check) if check in found else -1
+    found = found[start + 1 : found.index(failed) if failed in found else None]
+    edits = [edit for edit in reversed(found) if _beside(edit, failed, check)]
+    return [edit for edit in edits if edit.session in (failed.session, check.session)] or edits
+
+
+def _commits_between(memory: Memory, failed: Event, check: Event) -> list[Event]:
+    """Newest first."""
+    if _head(failed) and _head(failed) == _head(check):
+        return []
+    later = _commits(memory, failed, millis(check.time), [])
+    if _head(check) or millis(check.time) % 1000 == 0:
+        made_after = {commit.id for commit in _commits(memory, check, millis(check.time), [])}
+        later = [commit for commit in later if commit.id not in made_after]
+    return [commit for commit in later if _beside(commit, failed, check)]
+
+
+def _commit_after(
+    memory: Memory, failed: Event, since: Event, check: Event, files: list[str]
+) -> Event | None:
+    """The first commit to take in those files, which is often made just after the pass."""
+    found = _commits(memory, since, millis(check.time) + COMMIT_WITHIN, files)
+    earlier = _commits(memory, failed, millis(since.time), files)
+    start = millis(failed.time) // 1000 * 1000
+    found = [commit for commit in found if commit in earlier or millis(commit.time) > start]
+    here = [commit for commit in found if _beside(commit, failed, check)]
+    return _first((here or found)[::-1])
+
+
+def _commits(memory: Memory, after: Event, until: int, files: list[str]) -> list[Event]:
+    """The commits made after an event, newest first.
+
+    A commit's time is in whole seconds. Within the event's second, its HEAD tells which came
+    first; failing that, the order of arrival does.
+    """
+    start = millis(after.time) // 1000 * 1000
+    wanted = Match("kind", "commit") & between(memory, start, until)
+    if files:
+        wanted &= Match("file", *files)
+    found = memory.find(wanted | Match("id", after.id), limit=_MAX_EVENTS)
+    if not (head := _head(after)):
+        return found[: found.index(after) if after in found else None]
+    behind = {head}
+    for commit in memory.find(Match("kind", "commit") & between(memory, start, start + 999)):
+        if commit.commit in behind and isinstance(parents := commit.data.get("parents"), list):
+            behind.update(map(str, parents))
+    return [commit for commit in found if commit != after and commit.commit not in behind]
+
+
+def _head(event: Event) -> str | None:
+    head = event.data.get("head")
+    return head if isinstance(head, str) else event.commit
+
+
+def _beside(event: Event, *others: Event) -> bool:
+    return not event.branch or any(other.branch in (event.branch, None) for other in others)
+
+
+def _first(events: list[Event]) -> Event | None:
+    return events[0] if events else None

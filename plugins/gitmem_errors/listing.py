@@ -1,0 +1,64 @@
+"""The list of errors, and the filter `error:`."""
+
+from itertools import islice
+from typing import Any
+
+from gitmem import Condition, Match, Memory, UsageError
+from gitmem_errors.fixes import Fix, fixes
+from gitmem_errors.ledger import Ledger
+
+STATES = ("open", "fixed")
+
+_MAX_FIXES = 100
+
+
+def errors(memory: Memory, status: str | None, limit: int) -> dict[str, Any]:
+    if status is not None and (status := status.lower()) not in STATES:
+        raise UsageError(f"the status must be open or fixed, not {status!r}")
+    if limit < 1:
+        raise UsageError(f"the limit must be 1 or more, not {limit}")
+    ledger = memory.cached(Ledger)
+    known = ledger.fingerprints()
+    found: dict[str, list[str]] = {state: [] for state in STATES}
+    for fingerprint in known:
+        found[ledger.status(fingerprint)].append(fingerprint)
+        if len(found[status or "open"]) > limit:
+            break
+    chosen = found[status] if status else found["open"] + found["fixed"]
+    listed = [entry(memory, fingerprint) for fingerprint in chosen[:limit]]
+    return {"errors": listed, "truncated": len(chosen) > limit}
+
+
+def entry(memory: Memory, fingerprint: str, fix: Fix | None = None) -> dict[str, Any]:
+    ledger = memory.cached(Ledger)
+    status, last = ledger.status(fingerprint), next(ledger.failures(fingerprint), None)
+    fix = fix or next(fixes(memory, fingerprint), None)
+    event = memory.get((last or ledger.shared(fingerprint)[-1]).id)
+    return {
+        "fingerprint": fingerprint,
+        "title": event.title or event.text.strip().partition("\n")[0][:200],
+        "count": max(ledger.count(fingerprint), 1),
+        "status": status,
+        "fix": fix.to_dict() if fix and status == "fixed" else None,
+        "earlier_fix": fix.to_dict() if fix and status == "open" else None,
+        "id": event.id,
+        "time": event.time,
+        "branch": event.branch,
+    }
+
+
+def history(value: str, memory: Memory) -> Condition:
+    """An error's occurrences, and the passing check, edits and commit of each of its fixes."""
+    prefix = "_".join(value.lower().split())
+    known = memory.values("error", prefix)
+    if not known and prefix.strip("0123456789abcdef"):
+        raise UsageError(f"error: takes a fingerprint from `git mem errors`, not {value!r}")
+    if len(known) > 1 and prefix not in known:
+        raise UsageError(f"error:{value} is ambiguous; it could be {', '.join(known[:5])}")
+    found = islice(fixes(memory, known[0]), _MAX_FIXES) if known else ()
+    ids = [event.id for fix in found for event in (fix.check, fix.commit, *fix.edits) if event]
+    return Match("error", *known[:1]) | Match("id", *ids)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

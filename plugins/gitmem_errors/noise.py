@@ -1,0 +1,53 @@
+"""Taking out of a message all that changes from one run of a failure to the next."""
+
+import re
+
+_MAX_LINE = 1000
+_MAX_LINES = 20_000
+_ESCAPES = r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\]8;[^\x07\x1b]{0,500}(?:\x07|\x1b\\)|\(B)"
+_TEMPORARY = r"(?:/private)?(?:/var)?/(?:tmp|folders/[^/]+/[^/]+/T|dev/shm)/(.*)"
+_MACHINE = r"/(?:home|Users|root|usr|opt|var|mnt|srv|nix|work\w*|builds?)/.*|.*/[^/]+\.\w{1,5}"
+_CHANGING = (
+    r"\b\d{4}[-/]\d\d[-/]\d\d"
+    r"(?:[T _]\d\d[:-]?\d\d(?:[:-]?\d\d)?(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?",
+    r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:\d\d? )?"
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) +\d\d?(?:\d\d)?\b",
+    r"\b\d\d?:\d\d:\d\d(?:[.,]\d+)?",
+    r"\bdatetime\([\d, ]+",
+    r"\b1\d{9}(?:\d{3})?(?:\.\d+)?\b",  # an epoch time
+    r"\b(?:\d+m)?\d+(?:\.\d+)? ?(?:[nµum]?s|secs?|seconds?|minutes?|milliseconds?)\b",
+    r"\b0x[0-9a-fA-F]{5,}\b|\b0x[0-9a-f]*\.\.\.[0-9a-f]*|\.\.\.[0-9a-fx]{4,}>",
+    r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{12,}\b",
+    r"(?i:\b(?:line|column|col|char|position|pid|process|thread|seed)[ =:]{1,2}\d+)|\bid='\d+'",
+    r"(?<=\.[a-z])(?::\d+)+|(?<=\.[a-z]{2})(?::\d+)+|(?<=\.[a-z]{3})(?::\d+)+|\(\d+,\d+\)(?=:)",
+    r"(?<=\.java):\d+|(?<=\.json):\d+|(?<=\w):[3-6]\d{4}\b",  # the last is a port picked by chance
+    r"\btmp[\w.]\w{5,}|\bpytest-\d+|\+0x[0-9a-f]+",
+)
+
+
+def lines_of(output: str) -> list[str]:
+    """The lines as a terminal would leave them, without colour, and within bounds."""
+    lines = output.lstrip("\ufeff").split("\n")
+    if len(lines) > _MAX_LINES:
+        lines = lines[: _MAX_LINES // 2] + lines[-_MAX_LINES // 2 :]
+    lines = [line.rstrip().rpartition("\r")[2][:_MAX_LINE] for line in lines]
+    return [re.sub(_ESCAPES, "", line).rstrip() if "\x1b" in line else line for line in lines]
+
+
+def steady(message: str) -> str:
+    """The message without its times, temporary paths, addresses and line numbers."""
+    message = message.translate(dict.fromkeys(map(ord, '‘’`"'), "'"))
+    if "/" in message:
+        message = re.sub(r"(?:file://|(?<![\w./:~-]))(/[\w.@+~/-]+)", _path, message)
+    if any(map(str.isdigit, message)) or "tmp" in message:
+        message = re.sub("|".join(_CHANGING), "#", message)
+    return " ".join(message.split())
+
+
+def _path(match: re.Match[str]) -> str:
+    """A file's name without the folders, which differ between runs and between clones."""
+    path = match[1]
+    name = path.rstrip("/").rpartition("/")[2]
+    if temporary := re.fullmatch(_TEMPORARY, path):
+        return re.sub(r"\d+", "#", name) if "/" in temporary[1].strip("/") else "#"
+    return name if re.fullmatch(_MACHINE, path) else path

@@ -1,0 +1,181 @@
+"""How a shell command ended: the errors that follow from it, and the checks that it passed."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from gitmem import Event, event_id
+from gitmem_errors import checks, ledger, output, shell
+from gitmem_errors.noise import lines_of
+from gitmem_errors.output import Failure
+from gitmem_errors.shell import Step
+
+_MAX_TITLE = 200
+_MAX_EXCERPT = 2000
+_MAX_COMMAND = 2000
+_STOPPED = (129, 130, 141, 143)  # by a hang-up, Ctrl-C, a closed pipe or a request to end
+_GIT_QUESTIONS = ("diff", "grep", "check-ignore", "merge-base", "config", "show-ref", "rev-parse")
+_SPEAKERS = ("python", "node", "pytest", "ruff", "mypy", "tsc", "cargo", "gcc", "make", "npm", "go")
+_MISSING = r"(?:\S*sh|git-mem): .*(?:command not found|: not found$)"
+
+
+class Outcome(NamedTuple):
+    steps: list[Step]
+    failures: list[Failure]
+    passed: list[Step]
+
+
+def errors_of(run: Event, root: str) -> list[Event]:
+    steps, failures, _ = _outcome(run)
+    about = {"command": command_of(run)[:_MAX_COMMAND], "exit": _status(run)}
+    about |= {name: run.data[name] for name in ("cwd", "agent") if name in run.data}
+    if all(step.program in checks.CASUAL for step in steps):
+        about["casual"] = True
+    return [
+        Event(
+            "error",
+            failure.title[:_MAX_TITLE],
+            "\n".join(failure.excerpt).strip("\n")[-_MAX_EXCERPT:],
+            id=event_id("error", run.id, failure.fingerprint),
+            time=run.time,
+            author=run.author,
+            files=_files(failure, steps, root),
+            commit=run.commit,
+            session=run.session,
+            branch=run.branch,
+            data={"fingerprint": failure.fingerprint, "tool": failure.tool}
+            | {"place": failure.place, **about},
+        )
+        for failure in failures
+    ]
+
+
+def fields(event: Event, root: str) -> dict[str, list[str]]:
+    """What the ledger reads."""
+    if event.kind in ("check", "tool"):
+        steps, _, passed = _outcome(event)
+        keys = checks.shown(steps, passed, root) if passed else ()
+        return {"error.passed": [ledger.stamp(key, event) for key in keys]}
+    key = ledger.fingerprint(event)
+    found = {"error": [key]}
+    if event.kind == ledger.FIX:
+        settled = [f"{key} {ledger.millis(event.time)}"] if event.commit else []
+        return found | {ledger.FIX: [ledger.stamp(key, event)], "error.committed": settled}
+    steps = _steps(_text(event, "command"), _text(event, "cwd"))
+    needed = checks.needed(steps, _text(event, "tool"), _text(event, "place"), root)
+    return found | {
+        "error.seen": [ledger.stamp(key, event)],
+        "error.check": [f"{key} {check}" for check in needed],
+        "error.branch": [] if event.data.get("casual") else [event.branch or ""],
+    }
+
+
+def command_of(run: Event) -> str:
+    return _text(run, "command") or run.title
+
+
+def result(run: Event) -> str:
+    """`passed`, `failed` or `unknown`."""
+    steps, failures, passed = _outcome(run)
+    if failures:
+        return "failed"
+    return "passed" if passed and set(checks.main_steps(steps)) <= set(passed) else "unknown"
+
+
+def checks_run(run: Event, root: str) -> set[str]:
+    """The keys that the run would give if it passed."""
+    main = checks.main_steps(_outcome(run).steps)
+    return checks.shown(main, main, root)
+
+
+def checks_covering(run: Event, root: str) -> set[str]:
+    """The keys of this check and of wider ones."""
+    return checks.needed(_outcome(run).steps, "", "", root)
+
+
+def fingerprint_of(error: Event) -> str:
+    """For an imported error that brings none."""
+    lines = lines_of(f"{error.title}\n{error.text}")
+    known = output.failures(lines)
+    said = Failure("", "", (*lines[:1], *output.alarms(lines[1:])[:3]), "", [])
+    if not error.title:
+        said = output.unrecognised(lines, "", "")
+    return (known[0] if known else said).fingerprint
+
+
+def _outcome(run: Event) -> Outcome:
+    command = command_of(run)
+    status, is_check = _status(run), run.kind == "check"
+    steps = _steps(command, _text(run, "cwd"))
+    if status == 0 and all(step.vouched for step in checks.main_steps(steps)):
+        return Outcome(steps, [], [step for step in steps if step.vouched])
+    return _judge(command, _text(run, "cwd"), status, is_check, run.text)
+
+
+@lru_cache(maxsize=2)  # an event is indexed and then derived from
+def _judge(command: str, folder: str, status: int | None, is_check: bool, text: str) -> Outcome:
+    steps = _steps(command, folder)
+    main = checks.main_steps(steps)
+    vouched = [step for step in steps if step.vouched]
+    # Another program's output, such as a log's, may only be quoting a failure.
+    speaks = is_check or any(checks.program(step) in _SPEAKERS for step in main)
+    if not steps or not (status or speaks):
+        return Outcome(steps, [], vouched if status == 0 else [])
+    lines = lines_of(text)
+    if not status and output.says_passed(lines):
+        return Outcome(steps, [], vouched if status == 0 or len(main) == 1 else [])
+    quoting = all(step.program in checks.CASUAL for step in steps)
+    if found := [] if quoting else output.failures(lines):
+        return Outcome(steps, found, _before(steps, found[0].tool))
+    if status:
+        failed = status not in _STOPPED and not _only_an_answer(steps, status, lines)
+    else:
+        failed = status is None and any(re.match(_MISSING, line) for line in lines[-3:])
+    if failed:
+        words = " ".join(" ".join((step.program, *step.arguments)) for step in main)
+        return Outcome(steps, [output.unrecognised(lines, main[-1].program, words)], [])
+    return Outcome(steps, [], vouched if status == 0 else [])
+
+
+def _before(steps: list[Step], tool: str) -> list[Step]:
+    """In `ruff check && pytest`, a failing test shows that the first step passed."""
+    blamed = checks.culprits(steps, tool)
+    if len(blamed) > 1 or checks.program(blamed[0]) != tool:
+        return []
+    earlier = steps[: steps.index(blamed[0])]
+    return [step for step in earlier if step.vouched and step.program in ("ruff", "mypy", "tsc")]
+
+
+def _only_an_answer(steps: list[Step], status: int, lines: list[str]) -> bool:
+    """Whether the status is the "no" of a program like grep. Through xargs, that is 123."""
+    deciding = [step for step in steps if step.vouched] or steps[-1:]
+    asking = [step for step in deciding if _asks(step)]
+    others = [step for step in deciding if step.program not in checks.CASUAL]
+    return status in (1, 123) and bool(asking) and not (others and output.alarms(lines))
+
+
+def _asks(step: Step) -> bool:
+    if step.program == "git":
+        return any(word in _GIT_QUESTIONS for word in step.arguments[:3])
+    return step.program in checks.ASKING
+
+
+@lru_cache(maxsize=256)
+def _steps(command: str, folder: str) -> list[Step]:
+    return shell.steps(command, folder or ".")
+
+
+def _files(failure: Failure, steps: list[Step], root: str) -> list[str]:
+    folder = checks.culprits(steps, failure.tool)[0].folder
+    path = checks.located(failure.place.partition("::")[0], folder, root)
+    return [path] if failure.place and path != "." and not path.startswith(("/", "..", "<")) else []
+
+
+def _status(run: Event) -> int | None:
+    status = run.data.get("exit")
+    return status if type(status) is int else None
+
+
+def _text(event: Event, name: str) -> str:
+    value = event.data.get(name)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,131 @@
+"""The errors' part in `why` and in a summary."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from gitmem import Event, Match, Memory, Section, Work
+from gitmem_errors import runs, worktree
+from gitmem_errors.advice import open_errors
+from gitmem_errors.fixes import COMMIT_WITHIN, Fix, fix_between
+from gitmem_errors.ledger import FIX, Ledger, between, fingerprint, millis
+from gitmem_errors.listing import entry, one_line
+
+_MAX_ERRORS = 20
+_MAX_WORK = 20
+_NEARBY = 30
+_MAX_CHECKS = 5
+
+
+def why(memory: Memory, work: Work) -> Iterator[Section]:
+    found = {
+        key: fix
+        for key, fix in _fixed_by(memory, work).items()
+        if not set(work.files).isdisjoint(fix.files) or not work.files or fix.commit in work.commits
+    }
+    items = [fix.error.to_dict() | memory.labels(fix.error) for fix in found.values()]
+    lines = [f"{key} {one_line(fix.error.title)}" for key, fix in found.items()]
+    yield Section("errors", "Errors fixed", items, lines)
+
+
+def summary(memory: Memory, work: Work) -> Iterator[Section]:
+    ledger = memory.cached(Ledger)
+    fixed = [
+        entry(memory, key, fix)
+        for key, fix in _fixed_by(memory, work).items()
+        if ledger.status(key) == "fixed"
+    ]
+    branch = _branch(memory, work)
+    still = islice(open_errors(memory, branch), _MAX_ERRORS if work.commits else 0)
+    opened = [entry(memory, fingerprint(error)) for error in still]
+    for key, title, items in (
+        ("errors_fixed", "Errors fixed", fixed),
+        ("errors_open", "Errors still open", opened),
+    ):
+        yield Section(key, title, items, [one_line(item["title"]) for item in items])
+    checks = _checks(memory, work, branch)
+    yield Section("checks", "Checks", checks, map(_check_line, checks))
+
+
+def _fixed_by(memory: Memory, work: Work) -> dict[str, Fix]:
+    """Only the errors seen shortly before a piece of the work are looked at."""
+    ledger, pieces = memory.cached(Ledger), [*work.commits, *work.edits]
+    ids, found = {piece.id for piece in pieces}, dict[str, Fix]()
+    if not memory.find(Match("kind", "error", FIX), limit=1):
+        return found
+    times = sorted({millis(piece.time) + 999 for piece in pieces}, reverse=True)
+    nearby: dict[str, Event] = {}
+    for time in times[:: len(times) // _MAX_WORK + 1]:
+        before = Match("kind", "error") & between(memory, None, time)
+        nearby |= {fingerprint(error): error for error in memory.find(before, limit=_NEARBY)}
+    for key in nearby:
+        repairs = (pair for pair in ledger.repairs(key) if pair[0].time <= times[0])
+        for failure, passed in islice(repairs, _MAX_WORK):
+            if passed.time < times[-1] - COMMIT_WITHIN or len(found) == _MAX_ERRORS:
+                break
+            fix = fix_between(memory, failure, passed)
+            if any(event and event.id in ids for event in (fix.commit, *fix.edits)):
+                found[key] = fix
+                break
+    commits = Match("commit", *(commit.commit or "" for commit in work.commits))
+    for record in memory.find(Match("kind", FIX) & commits, limit=_MAX_ERRORS):
+        told = Fix(record, record.time, None, [], record.files, None, record.commit)
+        found.setdefault(fingerprint(record), told)
+    return found
+
+
+def _branch(memory: Memory, work: Work) -> str | None:
+    """What is pushed need not be what is checked out."""
+    newest = max(work.commits, key=lambda commit: millis(commit.time), default=None)
+    if newest and newest.commit and not memory.reaches([newest.commit]):
+        return newest.branch
+    return memory.head()[1]
+
+
+def _checks(memory: Memory, work: Work, branch: str | None) -> list[dict[str, Any]]:
+    """The last run of each check since the work began, and whether anything was edited after."""
+    if not work.commits:
+        return []
+    here = Match("branch", branch or "") | ~Match("branch", *memory.values("branch"))
+    here &= between(memory, _began(memory, work), None)
+    recent = memory.find(Match("kind", "check") & here, limit=100)
+    edits = Match("kind", "edit") & Match("file", *work.files) & here
+    last_edit = memory.find(edits, limit=1) if recent else []
+    order = memory.find(Match("id", *(event.id for event in recent + last_edit)))
+    found, covered, fresh = list[dict[str, Any]](), set[str](), True
+    for event in order:
+        if event.kind == "edit":
+            fresh = False
+        elif covered.isdisjoint(runs.checks_covering(event, memory.root or "")):
+            covered |= runs.checks_run(event, memory.root or "")
+            result = runs.result(event)
+            current = fresh and not _changed_since(memory, event, work)
+            found.append({
+                "id": event.id, "time": event.time, "command": runs.command_of(event),
+                "status": result, "passed": result == "passed", "after_last_edit": current,
+            })  # fmt: skip
+    return found[:_MAX_CHECKS]
+
+
+def _began(memory: Memory, work: Work) -> int:
+    """The time of the commit that the work builds on."""
+    oldest = min(work.commits, key=lambda commit: millis(commit.time))
+    parents = oldest.data.get("parents")
+    base = memory.find(Match("origin", *map(str, parents if isinstance(parents, list) else ())))
+    start = max((millis(commit.time) for commit in base), default=0)
+    return min([start, *(millis(piece.time) for piece in (oldest, *work.edits))])
+
+
+def _changed_since(memory: Memory, check: Event, work: Work) -> bool:
+    """Whether a later commit holds something that a person's check had not seen."""
+    if "uncommitted" not in check.data:
+        return False
+    since = between(memory, millis(check.time), None)
+    later = memory.find(Match("id", *(commit.id for commit in work.commits)) & since)
+    return worktree.differs(memory, check, later)
+
+
+def _check_line(check: dict[str, Any]) -> str:
+    ended = "ended unknown" if check["status"] == "unknown" else check["status"]
+    when = "after" if check["after_last_edit"] else "before"
+    return f"{one_line(check['command'])[:60]}: {ended} {when} the last edit"

@@ -1,0 +1,95 @@
+"""A person leaves no edit events, so `run` notes HEAD and a checksum of each uncommitted file."""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+from gitmem import Event, GitmemError, Memory
+
+_MAX_FILES = 300
+_MAX_BYTES = 1 << 20
+
+
+def snapshot(memory: Memory) -> dict[str, Any]:
+    import subprocess
+
+    if not memory.root:
+        return {}
+    status = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    listing = subprocess.run(
+        ["git", "--no-optional-locks", "-C", memory.root, *status],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    if listing.returncode:
+        return {}
+    entries = listing.stdout.split(b"\0", _MAX_FILES)[:-1]  # the tracked files come first
+    paths = [entry[3:].decode(errors="surrogateescape") for entry in entries]
+    # Pairs and not a mapping: a value under a name like `secret.py` would be masked.
+    sums = [[path, _on_disk(os.path.join(memory.root, path))] for path in paths]
+    return {"head": memory.head()[0], "uncommitted": sums}
+
+
+def uncommitted(run: Event) -> dict[str, str]:
+    given = run.data.get("uncommitted")
+    pairs = given if isinstance(given, list) else []
+    return {str(p[0]): str(p[1]) for p in pairs if isinstance(p, list) and len(p) == 2}
+
+
+def changes(memory: Memory, old: Event, new: Event, commits: Iterable[Event]) -> list[str] | None:
+    """The files that differ between two runs; None unless both have a snapshot."""
+    if "uncommitted" not in old.data or "uncommitted" not in new.data:
+        return None
+    before, after = uncommitted(old), uncommitted(new)
+    committed = {path for commit in commits for path in commit.files}
+    return [
+        path
+        for path in sorted({*before, *after, *committed})
+        if (path not in before and path not in after)
+        or _content(memory, old, before, path, committed)
+        != _content(memory, new, after, path, committed)
+    ]
+
+
+def differs(memory: Memory, run: Event, commits: Iterable[Event]) -> bool:
+    """Whether these later commits, newest first, leave a file other than the run saw it."""
+    dirty, last = uncommitted(run), dict[str, str]()
+    for commit in commits:
+        last = dict.fromkeys(commit.files, commit.commit or "") | last
+    return any(
+        (dirty[path] if path in dirty else _in_git(memory, str(run.data.get("head")), path))
+        != _in_git(memory, commit, path)
+        for path, commit in list(last.items())[:_MAX_FILES]
+    )
+
+
+def _content(
+    memory: Memory, run: Event, dirty: dict[str, str], path: str, committed: set[str]
+) -> str:
+    if path in dirty or path not in committed:
+        return dirty.get(path, "as committed")
+    return _in_git(memory, str(run.data.get("head")), path)
+
+
+def _in_git(memory: Memory, commit: str, path: str) -> str:
+    try:
+        content = memory.read(commit, path)
+    except GitmemError:
+        return "unknown"
+    return "" if content is None else _checksum(content[:_MAX_BYTES], len(content))
+
+
+def _on_disk(path: str) -> str:
+    try:
+        if not stat.S_ISREG((status := os.lstat(path)).st_mode):
+            return "special"
+        with open(path, "rb") as file:
+            return _checksum(file.read(_MAX_BYTES), status.st_size)
+    except OSError:
+        return ""
+
+
+def _checksum(start: bytes, size: int) -> str:
+    return f"{zlib.crc32(start, size):08x}"
