@@ -42,9 +42,9 @@ def resolve(parts: Parts, snapshot: Snapshot, name: str) -> Event:
     commits = set()
     if len(prefix) >= _MIN_COMMIT_PREFIX:
         commits = commits_like(snapshot, prefix)
-    if not (found or commits) and (commit := parts.repo.resolve(name)):
-        commits = {commit}
     found += [_of_commit(snapshot, commit) for commit in commits]
+    if not any(found) and (commit := parts.repo.resolve(name)):
+        found = [_of_commit(snapshot, commit) or commit_events(parts, snapshot, {commit})[0]]
     events = {event.id: event for event in found if event}
     if len(events) > 1:
         listing = "".join(f"\n  {e.id} {e.kind} {e.title[:60]}" for e in list(events.values())[:5])
@@ -65,11 +65,25 @@ def _of_commit(snapshot: Snapshot, commit: str) -> Event | None:
     return imported[0] if imported else None
 
 
+def commit_events(parts: Parts, snapshot: Snapshot, commits: set[str]) -> list[Event]:
+    """The events of commits that git has. One that the memory lacks is read, and not recorded."""
+    found = {e.commit: e for e in snapshot.all(Match("origin", *commits))}
+    if missing := sorted(commits - found.keys()):
+        from gitmem.capture.commits import _event
+        from gitmem.git.commits import read
+        from gitmem.git.reach import shallow_commits
+
+        cuts = shallow_commits(parts.repo)
+        for batch in read(parts.repo, missing):
+            found |= {c.id: parts.redactor.event(_event(c, None, c.id in cuts)) for c in batch}
+    return list(found.values())
+
+
 def show(parts: Parts, snapshot: Snapshot, name: str) -> dict[str, Any]:
     event = resolve(parts, snapshot, name)
     named = strings([event.data.get("derived_from")]) + strings(event.data.get("links"))
     related: Condition = Match("link", event.id) | Match("id", *named)
-    about = labels(parts, snapshot, event)
+    about = labels(parts, snapshot, event, whole=True)
     if event.commit:
         commits = snapshot.ledger.lineage({event.commit})
         related |= Match("commit" if event.kind == "commit" else "origin", *commits)

@@ -48,7 +48,7 @@ def _file(content: bytes, args: Namespace) -> Reply:
 
 
 def _lines(style: Style, shown: dict[str, Any]) -> Iterator[str]:
-    event, labels = _split(shown)
+    event, labels = split(shown)
     yield style("yellow", f"{event.kind} {event.id}")
     details = {"time": f"{event.time} ({render.age(event.time)})"}
     details |= {name: shown[name] for name in ("author", "commit", "branch", "session", "tags")}
@@ -69,10 +69,10 @@ def _lines(style: Style, shown: dict[str, Any]) -> Iterator[str]:
             yield INDENT + one_line(f"{change} {path}")
     if shown["linked"]:
         yield "\n" + style("dim", "linked:")
-        yield from (INDENT + render.headline(style, *_split(other)) for other in shown["linked"])
+        yield from (INDENT + render.headline(style, *split(other)) for other in shown["linked"])
 
 
-def _split(shown: dict[str, Any]) -> tuple[Event, dict[str, Any]]:
+def split(shown: dict[str, Any]) -> tuple[Event, dict[str, Any]]:
     labels = {key: value for key, value in shown.items() if key not in (*FIELDS, "linked")}
     return Event(**{name: shown[name] for name in FIELDS}), labels
 

@@ -1,0 +1,98 @@
+"""Which commit last changed a line, by the git program: libgit2's blame can be silently wrong."""
+
+import os
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from gitmem.errors import warn
+from gitmem.git.objects import Missing, is_partial
+from gitmem.git.patches import WORK_TREE, unquoted
+from gitmem.git.reach import is_full_id
+from gitmem.git.repo import GitError, Repo, decode_path
+
+IGNORE_FILE = ".git-blame-ignore-revs"
+
+_MAX_RANGES = 200
+
+
+class Origin(NamedTuple):
+    """Where a line stood in the commit that changed it last, and the file's name before that."""
+
+    commit: str
+    path: str
+    line: int
+    old_path: str
+
+
+def blame(
+    repo: Repo, commit: str, path: str, lines: Collection[int], *, skip: bool = False
+) -> dict[int, Origin]:
+    """The origins of these lines of a file in a commit. With `skip`, git looks past that commit."""
+    # Git would die of a configured ignore file that is missing or malformed.
+    options = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *_ranges(lines)]
+    options += [f"--ignore-rev={commit}"] * skip + [commit] * (commit != WORK_TREE)
+    try:
+        output = repo.git("blame", *options, "--", path)
+    except GitError:
+        if not is_partial(repo):
+            raise
+        raise Missing(
+            f"this partial clone lacks older versions of {path}, and gitmem fetches nothing; "
+            "`git blame` on that file gets them"
+        ) from None
+    return {line: origin for line, origin in _parse(decode_path(output)) if line in lines}
+
+
+def ignored_commits(repo: Repo) -> set[str]:
+    """The commits, such as a formatter's passes, that the team has asked blame to look past."""
+    configured = repo.text("config", "-z", "--type=path", "--get-all", "blame.ignoreRevsFile")
+    found = set()
+    for name in dict.fromkeys([IGNORE_FILE, *filter(None, (configured or "").split("\0"))]):
+        entries = [row.partition("#")[0].strip().lower() for row in _read(repo, name).splitlines()]
+        bad = []
+        for entry in filter(None, entries):
+            short = len(entry) >= 7 and not entry.strip("0123456789abcdef")
+            if commit := entry if is_full_id(entry) else short and repo.resolve(entry):
+                found.add(commit)
+            else:
+                bad.append(entries.index(entry) + 1)
+        if bad:
+            warn(f"line {bad[0]} of {name} is not a commit's id, so it is skipped")
+    return found
+
+
+def _read(repo: Repo, name: str) -> str:
+    path = os.path.join(repo.root or repo.git_dir, name)
+    if not os.path.isfile(path):
+        return repo.text("cat-file", "blob", f"HEAD:{name}") or "" if repo.root is None else ""
+    try:
+        with open(path, "rb") as file:
+            raw = file.read()
+    except OSError as error:
+        warn(f"{name} cannot be read: {error.strerror}")
+        return ""
+    return raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+
+
+def _ranges(lines: Collection[int]) -> list[str]:
+    spans: list[list[int]] = []
+    for line in sorted(lines):
+        if spans and (spans[-1][1] == line - 1 or len(spans) == _MAX_RANGES):
+            spans[-1][1] = line
+        else:
+            spans.append([line, line])
+    return [f"-L{first},{last}" for first, last in spans]
+
+
+def _parse(output: str) -> Iterator[tuple[int, Origin]]:
+    rows = iter(output.split("\n"))
+    for header in filter(None, rows):
+        commit, *numbers = header.split()
+        then, now, count = map(int, numbers)
+        old_path = ""
+        while not (row := next(rows)).startswith("filename "):
+            if row.startswith("previous "):
+                old_path = unquoted(row.split(" ", 2)[2])
+        commit, path = commit if commit.strip("0") else WORK_TREE, unquoted(row.partition(" ")[2])
+        for step in range(count):
+            yield now + step, Origin(commit, path, then + step, old_path or path)

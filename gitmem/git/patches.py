@@ -1,0 +1,104 @@
+"""The lines that commits, or the work tree, add and remove."""
+
+import codecs
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from gitmem import times
+from gitmem.git.repo import Repo, decode_path
+
+WORK_TREE = ""  # stands for a commit's id
+
+_OPTIONS = ("-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
+_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
+_HEADER = "--format=commit %H %at %ct %P"
+
+
+class Line(NamedTuple):
+    number: int
+    text: str
+    hunk: int
+
+
+class FilePatch(NamedTuple):
+    """`path` is empty for a deleted file, and `old_path` for a new one."""
+
+    old_path: str
+    path: str
+    removed: list[Line]
+    added: list[Line]
+
+
+class Patch(NamedTuple):
+    """Times are in seconds. A merge adds only what none of its parents has, and removes nothing."""
+
+    commit: str
+    parents: list[str]
+    author_time: int
+    time: int
+    files: list[FilePatch]
+
+    def file(self, path: str) -> FilePatch:
+        none = FilePatch(path, path, [], [])
+        return next((file for file in self.files if file.path == path), none)
+
+
+def of_commits(repo: Repo, commits: Collection[str], paths: Collection[str] = ()) -> list[Patch]:
+    """With `paths`, only what happened to those files."""
+    if not commits:
+        return []
+    options = ("--stdin", "--always", "--root", "-r", "-c", "--encoding=UTF-8", _HEADER)
+    given = "".join(f"{commit}\n" for commit in commits).encode()
+    output = repo.git("diff-tree", *options, *_OPTIONS, *_PREFIXES, "--", *paths, input=given)
+    patches = []
+    for part in decode_path(b"\n" + output).split("\ncommit ")[1:]:
+        header, _, rest = part.partition("\n")
+        commit, authored, committed, *parents = header.strip().split(" ")
+        dates = (int(authored or 0), int(committed or 0))
+        patches.append(Patch(commit, parents, *dates, list(_files(rest))))
+    return patches
+
+
+def of_work_tree(repo: Repo, head: str | None) -> Patch:
+    """What is not committed yet, in the files that git tracks."""
+    output = repo.git("diff-index", *_OPTIONS, *_PREFIXES, head, "--") if head else b""
+    now = times.now() // 1000
+    return Patch(WORK_TREE, [head] if head else [], now, now, list(_files(decode_path(output))))
+
+
+def unquoted(name: str) -> str:
+    """A path as git prints it: in C's quotes if it is unusual."""
+    if not name.startswith('"'):
+        return name
+    return decode_path(codecs.escape_decode(name[1:-1].encode(errors="surrogateescape"))[0])
+
+
+def _files(text: str) -> Iterator[FilePatch]:
+    for part in ("\n" + text).split("\ndiff --")[1:]:
+        header, *hunks = part.split("\n@@")
+        names = {row[0]: row[4:] for row in header.split("\n") if row[:4] in ("--- ", "+++ ")}
+        if hunks and len(names) == 2:
+            file = FilePatch(_name(names["-"]), _name(names["+"]), [], [])
+            for count, hunk in enumerate(hunks):
+                _read_hunk(file, count, hunk)
+            yield file
+
+
+def _name(printed: str) -> str:
+    return "" if printed == "/dev/null" else unquoted(printed.removesuffix("\t"))[2:]
+
+
+def _read_hunk(file: FilePatch, hunk: int, text: str) -> None:
+    header, *rows = text.split("\n")
+    ranges = header.lstrip("@").partition("@@")[0].split()
+    old, new = (int(span[1:].partition(",")[0]) for span in (ranges[0], ranges[-1]))
+    parents = len(ranges) - 1
+    for row in rows:
+        marks = row[:parents]
+        if marks == "+" * parents:
+            file.added.append(Line(new, row[parents:], hunk))
+        elif marks == "-":
+            file.removed.append(Line(old, row[1:], hunk))
+        if not marks.startswith("\\"):
+            old += "+" not in marks
+            new += "-" not in marks

@@ -1,0 +1,163 @@
+"""Which edit wrote each line that a commit adds.
+
+An edit must precede the commit, and each of its lines is spent on the first commit that takes it.
+So a person who writes the same line again later is not mistaken for the agent.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitmem.event import Event
+from gitmem.git import patches
+from gitmem.git.patches import FilePatch, Patch
+from gitmem.git.repo import GitError
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.lines import essence_hash, essences
+from gitmem.recall.why.align import Run, Source, align, length
+from gitmem.recall.why.candidates import FOREIGN, STRONG, TELLING, Candidate, Finder
+from gitmem.vql.conditions import Match, Period
+
+_MAX_EARLIER = 100  # commits that are asked whether they took an edit's lines
+
+
+class Claim(NamedTuple):
+    edit: Event
+    sure: bool
+
+
+class _Win(NamedTuple):
+    candidate: Candidate
+    run: Run
+    sure: bool
+
+
+class Matcher:
+    def __init__(self, parts: Parts, snapshot: Snapshot) -> None:
+        self._parts, self._snapshot = parts, snapshot
+        self._finder = Finder(parts, snapshot)
+
+    def claims(self, patch: Patch, file: FilePatch) -> dict[int, Claim]:
+        """By the line's number in the commit."""
+        numbers, text = self._text(file)
+        hashes = set(map(essence_hash, text))
+        candidates = self._finder.candidates(patch, file, hashes) if text else []
+        spent = {c.edit.seq: _places(c) for c in candidates}
+        wins = _match(patch, text, candidates, spent)
+        if self._may_be_spent(patch, file, wins):
+            wins = _match(patch, text, self._replay(patch, file, candidates, spent), spent)
+        found = {
+            numbers[line]: Claim(candidate.edit.event, sure)
+            for candidate, run, sure in wins
+            for line in run.lines
+        }
+        return found | dict(_layout_claims(file, set(numbers), found))
+
+    def _text(self, file: FilePatch) -> tuple[list[int], list[bytes]]:
+        """The added lines that say something, masked as the edit's were."""
+        mask = self._parts.redactor.text
+        masked = essences(mask("\n".join(line.text for line in file.added)))
+        if len(masked) != len(file.added):  # a secret of several lines has become one
+            masked = [essences(mask(line.text))[0] for line in file.added]
+        numbers = [line.number for line, said in zip(file.added, masked, strict=True) if said]
+        return numbers, list(filter(None, masked))
+
+    def _may_be_spent(self, patch: Patch, file: FilePatch, wins: list[_Win]) -> bool:
+        """Whether another commit has touched the file since an edit, by the index alone."""
+        if not wins or not patch.parents:
+            return False
+        edits = [win.candidate.edit for win in wins]
+        since = Period(min(edit.seconds for edit in edits) * 1000, patch.time * 1000 + 999)
+        files = Match("file", file.path, *{edit.path for edit in edits})
+        others = Match("kind", "commit") & files & since & ~Match("origin", patch.commit)
+        return self._snapshot.count(self._snapshot.query(others)) > 0
+
+    def _replay(
+        self, patch: Patch, file: FilePatch, candidates: list[Candidate], spent: dict[int, set[int]]
+    ) -> list[Candidate]:
+        """Spend what the commit's ancestors took. Gives the edits that this could be done for."""
+        repo = self._parts.repo
+        paths = {file.path, *(c.edit.path for c in candidates if _is_plain(c.edit.path))}
+        oldest = max(0, min(candidate.edit.seconds for candidate in candidates))
+        limits = (f"--max-count={_MAX_EARLIER}", f"--max-age={oldest}", "--topo-order")
+        try:
+            earlier = repo.git("rev-list", *limits, *patch.parents, "--", *paths).decode().split()
+            history = patches.of_commits(repo, earlier[::-1], paths)
+        except GitError:  # a partial clone
+            return candidates
+        if len(history) == _MAX_EARLIER:
+            candidates = [c for c in candidates if c.edit.seconds >= history[0].time]
+        for step in history:
+            arrival = self._finder.arrival(step.commit) or 0
+            ready = [c for c in candidates if (c.edit.seconds, c.edit.seq) < (step.time, arrival)]
+            for changed in step.files if ready else ():
+                ours = changed.path == file.path
+                near = [
+                    candidate._replace(relation=0)
+                    for candidate in ready
+                    if candidate.edit.path in changed[:2] or (ours and candidate.relation < FOREIGN)
+                ]
+                text = self._text(changed)[1] if near else []
+                for win in _match(step, text, near, spent):
+                    for piece in win.run.pieces:
+                        spent[win.candidate.edit.seq].update(piece.theirs)
+        return candidates
+
+
+def _match(
+    patch: Patch, text: list[bytes], candidates: list[Candidate], spent: dict[int, set[int]]
+) -> list[_Win]:
+    def preference(candidate: Candidate) -> tuple[int, ...]:
+        """The latest edit before the commit was first written; a rebase keeps that date."""
+        edit = candidate.edit
+        return candidate.relation, edit.seconds > patch.author_time, -edit.seconds, -edit.seq
+
+    ranked = sorted(candidates, key=preference)
+    sources = [Source(c.edit.hashes, spent[c.edit.seq]) for c in ranked]
+    runs = align(text, sources) if text and sources else []
+    placed = Counter[int]()
+    for run in runs:
+        placed[run.source] += run.weight
+    whole = {source: sum(map(length, sources[source].hashes)) for source in placed}
+    wins = []
+    for run in runs:
+        candidate, weight = ranked[run.source], run.weight
+        if candidate.relation == FOREIGN:
+            likely, sure = weight >= STRONG, weight >= 1.5 * STRONG and len(run.pieces) > 1
+        else:
+            mostly_here = 2 * placed[run.source] >= whole[run.source] > 1
+            likely, sure = weight >= TELLING, weight >= STRONG or mostly_here
+        if likely or sure:
+            wins.append(_Win(candidate, run, sure))
+    return wins
+
+
+def _places(candidate: Candidate) -> set[int]:
+    hashes = candidate.edit.hashes if candidate.at_home else ()
+    return {place for place, line_hash in enumerate(hashes) if line_hash in candidate.at_home}
+
+
+def _layout_claims(
+    file: FilePatch, saying: set[int], found: dict[int, Claim]
+) -> Iterator[tuple[int, Claim]]:
+    """A blank line or a lone parenthesis has no hash, so it goes with the lines around it."""
+    above: Claim | None = None
+    gap: list[int] = []
+    for line, following in zip(file.added, [*file.added[1:], None], strict=False):
+        if line.number in saying:
+            below = found.get(line.number)
+            if above and below and above.edit is below.edit:
+                yield from ((number, above) for number in gap)
+            above, gap = below, []
+        elif above and not gap and line.text.strip():
+            yield line.number, above
+        else:
+            gap.append(line.number)
+        if following and following.hunk != line.hunk:
+            above, gap = None, []
+
+
+def _is_plain(path: str) -> bool:
+    """Whether git takes it for a file in the repository. An imported event may name anything."""
+    return "\0" not in path and not {"", ".."} & set(path.split("/"))
