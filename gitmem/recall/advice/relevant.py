@@ -18,8 +18,10 @@ from gitmem.offers import Advice, Moment
 from gitmem.recall.advice.terms import Weights, is_everyday, terms
 from gitmem.vql.conditions import Either, Match
 
-_ENOUGH = 1.5  # shared weight: more than one rare word can give
+_ENOUGH = 1.3  # shared weight: more than one rare word can give
+_SPECIFIC = 0.6  # of it, from words that are not everyday ones
 _CLOSE = 0.42  # the share that the two texts have in common
+_LASTING_LEAST = 0.6  # tool output repeats the words that decisions are about, and cheapens them
 _PAIR = 0.3  # for two terms side by side in both
 _NEAR_BEST = 0.85
 _MOST_OFFERED = 3
@@ -41,31 +43,32 @@ def to_prompt(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
     if len(set(asked)) < 2 or all(map(is_everyday, asked)):
         return []
     weights = Weights(snapshot)
+    lasting = ["note", *(name for name, kind in parts.kinds.declared.items() if kind.core)]
+    for_lasting = Weights(snapshot, _LASTING_LEAST)
     scored = [
         (score * parts.kinds[event.kind].weight, event)
-        for event in _candidates(parts, snapshot, moment.session, set(asked), weights)
-        if (score := _score(asked, event, weights))
+        for event in _candidates(snapshot, moment.session, set(asked), lasting)
+        if (score := _score(asked, event, for_lasting if event.kind in lasting else weights))
     ]
     scored.sort(key=lambda pair: (pair[0], pair[1].time), reverse=True)
     return list(islice(_best(parts, snapshot, scored), _MOST_OFFERED))
 
 
 def _candidates(
-    parts: Parts, snapshot: Snapshot, session: str, asked: set[str], weights: Weights
+    snapshot: Snapshot, session: str, asked: set[str], lasting: list[str]
 ) -> Iterator[Event]:
     """Two searches whose cost does not grow with the log.
 
     One has all the terms, over the few events that were written to last. The other is over all
     kinds, with as many of the rarest terms as a fixed amount of reading allows.
     """
-    counted = sorted((count, term) for term in asked if (count := weights.events_with(term)))
-    counted = counted[:_QUERY_TERMS]
+    counts = ((snapshot.searcher.doc_freq("stem", term), term) for term in asked)
+    counted = sorted(pair for pair in counts if pair[0])[:_QUERY_TERMS]
     if len(counted) < 2:
         return iter(())
     spent = 0
     rarest = [term for count, term in counted if (spent := spent + count) <= _POSTINGS]
-    lasting = [name for name, kind in parts.kinds.declared.items() if kind.core]
-    kinds = snapshot.query(Either(*(Match("kind", name) for name in (*lasting, "note"))))
+    kinds = snapshot.query(Either(*(Match("kind", name) for name in lasting)))
     barred = [Match("session", session.lower()), Match("is", "bookkeeping")]
     unwanted = [snapshot.query(c) for c in (*barred, *(Match("kind", name) for name in _NOISE))]
     found = []
@@ -89,7 +92,8 @@ def _score(asked: list[str], event: Event, weights: Weights) -> float:
     faint = math.sqrt(_SHORT_BODY / max(len(set(body)), _SHORT_BODY))
     strength = dict.fromkeys(body, faint) | dict.fromkeys(head, 1.0)
     shared = {term: weights[term] * strength[term] for term in set(asked) if term in strength}
-    if len(shared) < 2 or all(map(is_everyday, shared)):
+    specific = sum(weight for term, weight in shared.items() if not is_everyday(term))
+    if len(shared) < 2 or specific < _SPECIFIC:
         return 0.0
     pairs = set(pairwise(asked)) & {*pairwise(head), *pairwise(body)}
     weight = sum(shared.values())

@@ -1,6 +1,7 @@
 """What the core offers at a start: lasting lessons, and the latest work on this branch."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from gitmem.event import Event, commit_event_id, strings
 from gitmem.index import ranking
@@ -11,6 +12,7 @@ from gitmem.vql.conditions import Condition, Match
 
 _LESSONS = 20
 _COMMITS = 3
+_WALKED = 10
 
 
 def lessons(parts: Parts, snapshot: Snapshot) -> list[Advice]:
@@ -25,7 +27,7 @@ def lessons(parts: Parts, snapshot: Snapshot) -> list[Advice]:
 def latest_work(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
     """The last commits, and the plan and last exchange of the last conversation."""
     head, branch = parts.repo.head()
-    commits = list(_first_parents(snapshot, head))
+    commits = list(islice(filter(_says_something, _first_parents(snapshot, head)), _COMMITS))
     talk: list[Event] = []
     if branch:
         here: Condition = Match("branch", branch)
@@ -38,11 +40,15 @@ def latest_work(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice
 
 def _first_parents(snapshot: Snapshot, commit: str | None) -> Iterator[Event]:
     """By parents and not by `branch`, since a new branch has the commits of an older one."""
-    for _ in range(_COMMITS):
+    for _ in range(_WALKED):
         if not (commit and (found := snapshot.all(Match("id", commit_event_id(commit))))):
             return
         yield found[-1]
         commit = next(iter(strings(found[-1].data.get("parents"))), None)
+
+
+def _says_something(commit: Event) -> bool:
+    return bool(commit.text) or not commit.title.startswith(("Merge branch", "Merge remote"))
 
 
 def _last_conversation(snapshot: Snapshot, here: Condition) -> list[Event]:

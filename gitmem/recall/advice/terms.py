@@ -29,9 +29,12 @@ def terms(text: str) -> list[str]:
 def _unspaced(run: str) -> list[str]:
     if "가" <= run[0] <= "힣":  # a Korean word starts with its stem, and ends in grammar
         return [run[:2]] if len(run) > 1 else []
-    # Every other pair, or one word would count several times. Hiragana is mostly grammar.
     pairs = analysis.bigrams(run) if len(run) > 1 else []
-    return [pair for pair in pairs if not any("ぁ" <= character <= "ゟ" for character in pair)]
+    return [pair for pair in pairs if not any(map(_is_hiragana, pair))]  # which is mostly grammar
+
+
+def _is_hiragana(character: str) -> bool:
+    return "ぁ" <= character <= "ゟ"
 
 
 def is_everyday(term: str) -> bool:
@@ -39,16 +42,13 @@ def is_everyday(term: str) -> bool:
 
 
 class Weights(dict[str, float]):
-    """Each term's rarity in this memory, from 0 to 1."""
+    """Each term's rarity in this memory, from `least` to 1. An everyday word's stays low."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._searcher = snapshot.searcher
-
-    def events_with(self, term: str) -> int:
-        return self._searcher.doc_freq("stem", term)
+    def __init__(self, snapshot: Snapshot, least: float = 0.1) -> None:
+        self._searcher, self._least = snapshot.searcher, least
 
     def __missing__(self, term: str) -> float:
-        odds = (self._searcher.num_docs + _IMAGINED_EVENTS) / max(self.events_with(term), 1)
-        most = _EVERYDAY_WEIGHT if is_everyday(term) else 1.0
-        self[term] = min(math.log(odds, _IMAGINED_EVENTS), most)
+        count = max(self._searcher.doc_freq("stem", term), 1)
+        rarity = math.log((self._searcher.num_docs + _IMAGINED_EVENTS) / count, _IMAGINED_EVENTS)
+        self[term] = min(max(rarity, self._least), _EVERYDAY_WEIGHT if is_everyday(term) else 1.0)
         return self[term]
