@@ -38,7 +38,7 @@ def gitmem_kinds() -> Iterable[Kind]:
 @hookimpl
 def gitmem_settings() -> Iterable[Setting]:
     about = "more folders that hold decision records"
-    return [Setting("decisions.folders", [], about, committed=True)]
+    return [Setting("decisions.folders", [], about, committed=True, reindexes=True)]
 
 
 @hookimpl
@@ -80,8 +80,8 @@ def gitmem_fields(event: Event) -> Mapping[str, Iterable[str]] | None:
 
 
 @hookimpl
-def gitmem_annotate(event: Event, memory: Memory) -> Mapping[str, Any] | None:
-    return status.labels(event, memory, True) if event.kind == "decision" else None
+def gitmem_annotate(event: Event, memory: Memory, whole: bool) -> Mapping[str, Any] | None:
+    return status.labels(event, memory, whole) if event.kind == "decision" else None
 
 
 @hookimpl

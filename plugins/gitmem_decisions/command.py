@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gitmem import Event, Memory, Reply, UsageError
-from gitmem_decisions.record import decision
+from gitmem_decisions.record import decision, texts
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
+
+MAX_SUPERSEDED = 20
 
 
 def decide(
@@ -30,18 +32,21 @@ def decide(
     """
     if not (title := " ".join(title.split())):
         raise UsageError("a decision needs a title")
-    older = [_decision_id(memory, id) for id in _several(supersedes)]
+    older = list(dict.fromkeys(_decision_id(memory, id) for id in _several(supersedes)))
+    if len(older) > MAX_SUPERSEDED:
+        raise UsageError(f"one decision supersedes at most {MAX_SUPERSEDED}, not {len(older)}")
     lists = {"supersedes": older, "links": older, "entities": _several(entities)}
     made = decision(title, why.strip(), _several(rejected), **lists)
     return memory.record(made.replace(files=_several(files), tags=_several(tags)))
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("title", nargs="+", metavar="TITLE", help="what was decided")
+    about = "what was decided; with none, your editor opens"
+    parser.add_argument("title", nargs="*", metavar="TITLE", help=about)
     parser.add_argument("--why", default="", metavar="TEXT", help="the reason")
     for name, metavar, about in (
         ("--rejected", "TEXT", "an option that was turned down"),
-        ("--file", "PATH", "a file that it governs"),
+        ("--file", "PATH[:A-B]", "a file or folder that it governs, or lines to anchor it to"),
         ("--supersedes", "ID", "a decision that it retires"),
         ("--tag", "T", "a tag"),
         ("--entity", "E", "a system or service that it concerns"),
@@ -50,26 +55,50 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(memory: Memory, args: Namespace) -> Reply:
-    event = decide(
-        memory,
-        " ".join(args.title),
-        why=args.why,
-        rejected=args.rejected,
-        files=args.file,
-        supersedes=args.supersedes,
-        tags=args.tag,
-        entities=args.entity,
-    )
-    retired = "".join(f", superseding {id[:8]}" for id in event.data.get("supersedes", ()))
-    return Reply(event, f"Recorded decision {event.id[:8]}{retired}")
+    given = {"why": args.why, "rejected": args.rejected, "supersedes": args.supersedes}
+    given |= {"files": args.file, "tags": args.tag, "entities": args.entity}
+    event = decide(memory, " ".join(args.title), **given) if args.title else _edited(memory, given)
+    older = event.data.get("supersedes", ())
+    retired = f", superseding {', '.join(id[:8] for id in older)}" if older else ""
+    hints = []
+    if older and (labels := memory.labels(event)).get("conflict"):
+        rivals = ", ".join(id[:8] for id in labels["conflicts_with"])
+        hints.append(f"it conflicts with {rivals}; to settle that: {labels['to_settle']}")
+    return Reply(event, f"Recorded decision {event.id[:8]}{retired}", hints=hints)
+
+
+def _edited(memory: Memory, given: dict[str, Any]) -> Event:
+    from gitmem_decisions.editor import written
+
+    older = [_decision_id(memory, id) for id in given["supersedes"]]  # before anything is typed
+    with written(f"\n\n{given['why']}".rstrip()) as text:
+        title, *lines = text.split("\n")
+        said = {"why": [], "rejected": [*given["rejected"]], "supersedes": older}
+        for line in lines:
+            name, value = _labelled(line, said) or ("why", line)
+            said[name] += value.replace(",", " ").split() if name == "supersedes" else [value]
+        _, title = _labelled(title, ["decision"]) or ("", title)
+        whole: dict[str, Any] = given | said | {"why": "\n".join(said["why"])}
+        return decide(memory, title, **whole)
+
+
+def _labelled(line: str, names: Iterable[str]) -> tuple[str, str] | None:
+    name, colon, value = line.partition(":")
+    return (name.lower(), value.strip()) if colon and name.lower() in names else None
 
 
 def _several(values: Iterable[str]) -> list[str]:
-    return [values] if isinstance(values, str) else list(values)
+    return [value for value in ([values] if isinstance(values, str) else values) if value.strip()]
 
 
 def _decision_id(memory: Memory, id: str) -> str:
     event = memory.get(id)
+    seen = {event.id}
+    while event.kind == "decision.moved":  # a record that has another name by now
+        newer = texts(event.data.get("links"))
+        if not newer or newer[0] in seen:
+            break
+        seen.add((event := memory.get(newer[0])).id)
     if event.kind != "decision":
         raise UsageError(f"{id} is a {event.kind}; only a decision can be superseded")
     return event.id

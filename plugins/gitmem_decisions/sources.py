@@ -1,8 +1,9 @@
 """All the decisions that one commit holds."""
 
 from gitmem import Event, Memory
-from gitmem_decisions import messages
+from gitmem_decisions import inferred, messages, records
 
 
 def decisions(commit: Event, memory: Memory) -> list[Event]:
-    return list(messages.decisions(commit))
+    stated = [*messages.decisions(commit), *records.decisions(commit, memory)]
+    return stated or inferred.decisions(commit)

@@ -157,7 +157,7 @@ def condition(value: str, memory: Memory) -> Condition:
     return Match("decision", *(id for id, state in states.items() if state in wanted))
 
 
-def labels(event: Event, memory: Memory, whole: bool = False) -> dict[str, Any]:
+def labels(event: Event, memory: Memory, whole: bool) -> dict[str, Any]:
     standing, id = memory.cached(Standing), event.id
     found: dict[str, Any] = {"status": standing.states.get(id, "active")}
     found |= {flag: True for flag in ("inferred", "deleted") if event.data.get(flag)}

@@ -11,7 +11,8 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("text", nargs="+", metavar="TEXT", help="what to remember; the first line is its title")
     add("--kind", type=str.lower, choices=KINDS, default="note", help="what it is (note)")
-    add("--file", action="append", default=[], metavar="PATH", help="a file that it is about")
+    about = "a file or folder that it is about, or lines to anchor it to"
+    add("--file", action="append", default=[], metavar="PATH[:A-B]", help=about)
     add("--tag", action="append", default=[], metavar="T", help="a tag")
 
 

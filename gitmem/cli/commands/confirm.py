@@ -1,0 +1,16 @@
+"""`git mem confirm`."""
+
+from argparse import ArgumentParser, Namespace
+
+from gitmem.memory import Memory
+from gitmem.offers import Reply
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="the memory that still holds")
+
+
+def run(memory: Memory, args: Namespace) -> Reply:
+    event = memory.confirm(args.id)
+    places = ["{path}:{start}-{end}".format_map(anchor) for anchor in event.data.get("anchors", ())]
+    return Reply(event, event.title + (f", anchored to {', '.join(places)}" if places else ""))
