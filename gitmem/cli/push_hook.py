@@ -1,8 +1,93 @@
-"""What runs before a push."""
+"""What runs before a push: it prints what is leaving, and never fails or holds the push."""
 
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from typing import NamedTuple
+
+from gitmem import trouble
 from gitmem.capture.worker import ring
+from gitmem.config import Config
 from gitmem.git.repo import Repo
+
+DEADLINE = 2.0  # seconds
+MAX_LINES = 15
+
+_MAX_REFS_NAMED = 3
+
+
+class Update(NamedTuple):
+    """A line of git's input, without the local ref. An id of zeros stands for no object."""
+
+    new: str
+    ref: str
+    old: str
 
 
 def main(arguments: list[str]) -> None:
-    ring(Repo.find())
+    repo = Repo.find()
+    lines = sys.stdin.buffer.read().decode(errors="replace").split("\n")
+    trouble.keep_warnings(repo.store, "pre-push")
+    timer = threading.Timer(DEADLINE, _leave, [repo])
+    timer.start()
+    try:
+        updates = _updates(lines)
+        if updates and Config(repo.root, repo.store.root)["summary.on_push"]:
+            _announce(repo, _remote_name(arguments[1:]), updates)
+    except BaseException as error:  # a panic in tantivy is no Exception
+        if not isinstance(error, KeyboardInterrupt | BrokenPipeError):
+            trouble.record(repo.store, "pre-push", error)
+    _leave(repo)
+
+
+def _leave(repo: Repo) -> None:
+    """Hand what is left to the worker, and exit at once. The store survives a stop at any point."""
+    try:
+        ring(repo)
+    except OSError as error:
+        trouble.record(repo.store, "pre-push", error)
+    finally:
+        os._exit(0)
+
+
+def _updates(lines: list[str]) -> list[Update]:
+    """The refs that get something. Deletions carry nothing, and notes and memory are no work."""
+    fields = (line.rstrip("\r").rsplit(" ", 3)[1:] for line in lines)
+    updates = (Update(*found) for found in fields if len(found) == len(Update._fields))
+    aside = ("refs/notes/", "refs/gitmem/")
+    return [
+        update for update in updates if update.new.strip("0") and not update.ref.startswith(aside)
+    ]
+
+
+def _remote_name(arguments: list[str]) -> str:
+    """Empty for a push to an address, which may hold a password and so goes no further."""
+    name, url = [*arguments, "", ""][:2]
+    return "" if name == url or ":" in name else name
+
+
+def _announce(repo: Repo, remote: str, updates: list[Update]) -> None:
+    from gitmem.cli import render, summaries, terminal
+    from gitmem.memory import Memory, internals
+    from gitmem.recall.summary import carried, unpushed
+
+    there = [update.old for update in updates if update.old.strip("0")]
+    if not (commits := unpushed(repo, [update.new for update in updates], there, remote)):
+        return
+    parts, refresher = internals(Memory(repo, repo.root or repo.git_dir, None))
+    with refresher.current() as snapshot:
+        found = carried(parts, snapshot, commits)
+    if found["sections"]:
+        heading = f"gitmem: {render.counted(len(commits), 'commit')} to {_where(remote, updates)}"
+        shown = summaries.text(terminal.Style(), heading, found, MAX_LINES)
+        terminal.write("\n".join(shown) + "\n")
+        sys.stdout.flush()
+
+
+def _where(remote: str, updates: list[Update]) -> str:
+    names = [u.ref.removeprefix("refs/heads/").replace("refs/tags/", "tag ", 1) for u in updates]
+    more = len(names) - _MAX_REFS_NAMED
+    refs = ", ".join(names[:_MAX_REFS_NAMED]) + f" and {more:,} more" * (more > 0)
+    return f"{refs} on {remote}" if remote else refs

@@ -1,0 +1,66 @@
+"""The pre-push hook's cost for 20 commits, in Python starts. The target is at most 15.
+
+Run `python tests/benchmarks/pre_push.py [EVENTS]`. The hook is timed as git runs it, on a memory
+in which each commit has an agent's prompt, edit and check behind it, and every fourth a decision.
+"""
+
+import json
+import statistics
+import sys
+
+import support
+
+from gitmem.lines import line_hashes
+
+COMMITS = 20
+TARGET = 15
+
+
+def prepared(events):
+    path = support.filled(events)
+    remote = support.scratch() / "remote.git"
+    support.run("git", "init", "-q", "--bare", remote)
+    support.run("git", "remote", "add", "origin", remote, cwd=path)
+    support.run("git", "push", "-qu", "origin", "main", cwd=path)
+    for step in range(COMMITS):
+        work(path, step)
+    support.run("git", "mem", "init", cwd=path)
+    return path
+
+
+def work(path, step):
+    name = f"module_{step}.py"
+    code = "".join(f"setting_{step}_{line} = compute({line})\n" for line in range(30))
+    events = [
+        {"kind": "prompt", "text": f"Add the settings of step {step}"},
+        {"kind": "edit", "title": name, "files": [name], "data": {"lines": line_hashes(code)}},
+        {"kind": "check", "title": "pytest", "data": {"command": "pytest", "exit": 0}},
+    ]
+    lines = "".join(json.dumps(event | {"session": f"step{step}"}) + "\n" for event in events)
+    support.run("git", "mem", "import", "-", cwd=path, input=lines.encode())
+    (path / name).write_text(code)
+    message = f"Step {step}" + f"\n\nDecision: Choice {step}" * (step % 4 == 0)
+    support.run("git", "add", name, cwd=path)
+    support.run("git", "commit", "-qm", message, cwd=path)
+
+
+def main():
+    events = int(sys.argv[1]) if len(sys.argv) > 1 else 100_000
+    path = prepared(events)
+    new, old = support.run("git", "rev-parse", "HEAD", "origin/main", cwd=path).split()
+    line = b"refs/heads/main %s refs/heads/main %s\n" % (new, old)
+    hook = [sys.executable, "-P", "-m", "gitmem", "hook", "pre-push", "origin", "remote.git"]
+    said, times = [], []
+    for _ in range(11):
+        support.settle(path)
+        times.append(support.seconds(lambda: said.append(support.run(*hook, cwd=path, input=line))))
+    support.settle(path)
+    assert all(b"Choice 16" in text for text in said[1:]), "the hook gave no summary"
+    took, start = statistics.median(times[1:]), support.start()
+    print(said[-1].decode())
+    print(f"{events:,} events: {took * 1000:.0f} ms, {took / start:.1f} starts (target {TARGET})")
+    return took / start > TARGET
+
+
+if __name__ == "__main__":
+    sys.exit(main())
