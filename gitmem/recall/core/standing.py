@@ -27,7 +27,11 @@ def entries(parts: Parts, snapshot: Snapshot, limit: int) -> list[Event]:
         return []
     shown, most = Shown(parts, snapshot), limit * _SPARE
     confirmed = confirmations(snapshot, most)
-    wanted: list[Condition] = [Match("kind", name) for name in names]
+    inferred = Match("is", "inferred")
+    wanted = [
+        *(Match("kind", name) & ~inferred for name in names),
+        Match("kind", *names) & inferred,
+    ]
     if confirmed:
         wanted.append(Match("kind", *names) & Match("id", *confirmed))
     candidates = {event.id: event for some in wanted for event in shown.newest(some, most)}

@@ -1,0 +1,58 @@
+"""Where an item can be checked: a commit, a file and lines, each of which may be unknown."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gitmem.event import Event
+from gitmem.git.passages import on_disk
+from gitmem.index.parts import Parts
+from gitmem.recall import drift
+from gitmem.recall.hits import Hit
+
+_FILES_CITED = 3
+
+
+def citations(parts: Parts, hit: Hit) -> list[dict[str, Any]]:
+    """Anchored lines first, then a few other files; with no file, the commit alone."""
+    event, anchors = hit.event, drift.anchors_of(hit.event)
+    places = hit.labels.get("anchors", ())
+    if len(places) != len(anchors):  # a confirmation has dropped some
+        places = [{}] * len(anchors)
+    found = [_lines(parts, anchor, place) for anchor, place in zip(anchors, places, strict=True)]
+    for path in _files(event):
+        if len(found) >= _FILES_CITED:
+            break
+        if all(path != anchor.path for anchor in anchors):
+            found.append(_citation(event.commit, path))
+    return found or [_citation(event.commit)] * bool(event.commit)
+
+
+def _lines(parts: Parts, anchor: drift.Anchor, place: dict[str, Any]) -> dict[str, Any]:
+    """Lines that have moved are cited where they are now; any others, where they were."""
+    commit = None if anchor.stored.get("uncommitted") else anchor.commit
+    if place.get("state") == "held":
+        path, span = place["path"], (place["start"], place["end"])
+        if not commit or (path, span) != (anchor.path, anchor.span):
+            return _citation(_holder(parts, path, span), path, list(span))
+    return _citation(commit, anchor.path, list(anchor.span))
+
+
+def _holder(parts: Parts, path: str, span: tuple[int, int]) -> str | None:
+    """HEAD, unless the work tree has other lines in that place."""
+    from gitmem.git.anchors import read
+
+    head, lines = parts.repo.head()[0], slice(span[0] - 1, span[1])
+    committed = (read(parts.objects, head, path) if head else None) or []
+    return head if on_disk(parts.repo.root, path)[lines] in ([], committed[lines]) else None
+
+
+def _files(event: Event) -> Iterator[str]:
+    """Without the old names of those that a commit renamed."""
+    changes = str(event.data.get("changes", "")).ljust(len(event.files))
+    return (path for path, how in zip(event.files, changes, strict=False) if how != "O")
+
+
+def _citation(
+    commit: str | None, path: str | None = None, lines: list[int] | None = None
+) -> dict[str, Any]:
+    return {"commit": commit, "path": path, "lines": lines}
