@@ -8,7 +8,7 @@ from bisect import bisect_right
 from zlib import crc32
 
 from gitmem.errors import GitmemError, warn
-from gitmem.log import frames, overflow
+from gitmem.log import forgotten, frames, overflow
 from gitmem.log.segment import Segment, name_of, names_in, starts_in
 from gitmem.log.writer import Writer
 from gitmem.store import LockTimeout
@@ -41,6 +41,7 @@ class Log:
         """Store lines durably, under consecutive numbers, and return the first.
 
         If the lock's holder stalls for `timeout` seconds they wait in `overflow/`: that gives None.
+        Lines of forgotten events are left out.
         """
         if not lines:
             return self.end()
@@ -51,10 +52,13 @@ class Log:
                 with self._store.lock("log", timeout) as lock:
                     writer = Writer(self._store)
                     overflow.absorb(self._store, lock, writer, self.read)
-                    return writer.append(packed)
+                    if len(kept := forgotten.without(self._store, lines)) < len(lines):
+                        packed = list(frames.bodies(kept))
+                    return writer.append(packed) if kept else writer.end
             except LockTimeout:
                 self.end()  # refuses a newer format
-                overflow.put(self._store, packed)
+                if kept := forgotten.without(self._store, lines):
+                    overflow.put(self._store, list(frames.bodies(kept)))
                 return None
         except OSError as error:
             raise GitmemError(self._cannot_write(error)) from error

@@ -12,7 +12,7 @@ import time
 
 from gitmem import crash
 from gitmem.errors import warn
-from gitmem.log import frames
+from gitmem.log import forgotten, frames
 from gitmem.log.rewrite import set_aside
 from gitmem.log.segment import names_in
 from gitmem.store import sync_folder
@@ -55,8 +55,8 @@ def absorb(store: Store, lock: Lock, writer: Writer, read: Read) -> None:
             os.rename(path, path := f"{path}.{writer.end}")
             sync_folder(store.path("overflow"))
         crash.point("absorb-claimed")
-        if lines:
-            writer.append(list(frames.bodies(lines)))
+        if kept := forgotten.without(store, lines):
+            writer.append(list(frames.bodies(kept)))
         crash.point("absorb-appended")
         os.unlink(path)
         crash.point("absorb-removed")

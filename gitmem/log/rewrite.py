@@ -12,15 +12,22 @@ from gitmem.store import sync_folder
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gitmem.store import Store
 
 SCRATCH = "rewrite.tmp"
 
 
-def rewrite(store: Store, start: int, following: int | None = None) -> bool:
+def rewrite(
+    store: Store,
+    start: int,
+    following: int | None = None,
+    unwanted: Callable[[bytes], bool] | None = None,
+) -> bool:
     """Keep every readable line under its number, and say whether there was damage.
 
-    `following` is the start of the next segment, if there is one.
+    `following` is the start of the next segment, if there is one. Unwanted lines become gaps.
     """
     output, damaged = _Output(start), False
     with Segment(store, start) as segment:
@@ -31,7 +38,12 @@ def rewrite(store: Store, start: int, following: int | None = None) -> bool:
                 set_aside(store, f"{segment.name}.{piece.offset}", content)
                 damaged = True
             output.skip_to(piece.first)
-            if piece.flags & frames.SEALED and piece.lines:
+            if unwanted and any(map(unwanted, piece.lines)):
+                for seq, line in enumerate(piece.lines, piece.first):
+                    if not unwanted(line):
+                        output.skip_to(seq)
+                        output.add([line])
+            elif piece.flags & frames.SEALED and piece.lines:
                 output.copy(piece, content[frames.HEADER_BYTES :])
             else:
                 output.add(piece.lines)

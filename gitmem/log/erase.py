@@ -1,0 +1,65 @@
+"""Take lines out of the log. The others keep their numbers, and doing it again changes nothing."""
+
+import os
+from collections.abc import Callable
+
+from gitmem import crash
+from gitmem.errors import GitmemError
+from gitmem.log import frames, overflow
+from gitmem.log.log import Log
+from gitmem.log.rewrite import rewrite
+from gitmem.log.segment import Segment, names_in, starts_in
+from gitmem.log.writer import Writer
+from gitmem.store import LockTimeout, Store, sync_folder
+
+_PATIENCE = 5.0
+
+
+def erase(store: Store, unwanted: Callable[[bytes], bool], *, unreadable: bool) -> None:
+    """With `unreadable`, damaged bytes go too: nobody can tell which events they hold."""
+    try:
+        with store.lock("log", _PATIENCE) as lock:
+            overflow.absorb(store, lock, Writer(store), Log(store).read)
+            crash.point("erase-absorbed")
+            starts = starts_in(store)
+            for start, following in zip(starts, [*starts[1:], None], strict=True):
+                lock.beat()
+                if _affected(store, start, unwanted, unreadable):
+                    rewrite(store, start, following, unwanted)
+                    crash.point("erase-segment")
+            _drop_half_written(store, unwanted)
+            if unreadable:
+                _drop_damaged(store)
+    except LockTimeout:
+        raise GitmemError(
+            "cannot finish erasing: a stalled process holds log.lock; resume it or end it"
+        ) from None
+
+
+def _affected(
+    store: Store, start: int, unwanted: Callable[[bytes], bool], unreadable: bool
+) -> bool:
+    with Segment(store, start) as segment:
+        return any(
+            (unreadable and piece.damage) or any(map(unwanted, piece.lines))
+            for piece in segment.pieces()
+        )
+
+
+def _drop_half_written(store: Store, unwanted: Callable[[bytes], bool]) -> None:
+    """What is left in `overflow/` was never acknowledged. A live writer's file must stay."""
+    for name in names_in(store, "overflow"):
+        try:
+            with open(path := store.path("overflow", name), "rb") as file:
+                pieces = frames.scan(file.read(), 0)
+            if name.endswith(".tmp") and any(any(map(unwanted, p.lines)) for p in pieces):
+                os.unlink(path)
+        except FileNotFoundError:
+            continue
+
+
+def _drop_damaged(store: Store) -> None:
+    if names := names_in(store, "damaged"):
+        for name in names:
+            os.unlink(store.path("damaged", name))
+        sync_folder(store.path("damaged"))

@@ -1,0 +1,73 @@
+"""What this clone has given out for sharing, kept word for word so that its ref can be restored.
+
+Each file of `team/published/` is a batch. A line is an event's id here, a space, and the event as
+the team gets it. `team/withdrawn` lists the team's ids for those that were then forgotten.
+Whoever changes these holds the sync lock, or is finishing an erasure.
+"""
+
+import os
+from collections.abc import Collection, Iterable
+
+from gitmem.event import id_of_line
+from gitmem.log.segment import names_in
+from gitmem.store import Store, sync_folder
+
+Entry = tuple[str, bytes]
+
+_FOLDER = "team/published"
+_WITHDRAWN = "team/withdrawn"
+
+
+def names(store: Store) -> list[str]:
+    return [name for name in names_in(store, _FOLDER) if name.isdecimal()]
+
+
+def batch(store: Store, name: str) -> list[Entry]:
+    with open(store.path(_FOLDER, name), "rb") as file:
+        lines = file.read().split(b"\n")[:-1]
+    return [(line[:16].decode(errors="replace"), line[17:]) for line in lines]
+
+
+def ids(store: Store, among: Iterable[str] | None = None) -> dict[str, str]:
+    """The team's id for each published event, by its id here."""
+    batches = names(store) if among is None else among
+    return {id: id_of_line(line) for name in batches for id, line in batch(store, name)}
+
+
+def add(store: Store, entries: list[Entry]) -> None:
+    store.folder(*_FOLDER.split("/"))
+    _write(store, f"{len(names(store)):08d}", entries)
+
+
+def keep_first(store: Store, count: int) -> None:
+    for name in reversed(names(store)[count:]):
+        os.unlink(store.path(_FOLDER, name))
+
+
+def withdrawn(store: Store) -> list[str]:
+    try:
+        with open(store.path(_WITHDRAWN), encoding="ascii", errors="ignore") as file:
+            return file.read().split()
+    except FileNotFoundError:
+        return []
+
+
+def withdraw(store: Store, unwanted: Collection[str]) -> None:
+    """Take events out, by their ids here. A batch that is left empty keeps its place."""
+    for name in set(names_in(store, _FOLDER)).difference(names(store)):
+        os.unlink(store.path(_FOLDER, name))  # what a killed writer left
+        sync_folder(store.path(_FOLDER))
+    gone = {theirs for ours, theirs in ids(store).items() if ours in unwanted}
+    if not gone:
+        return
+    listing = "".join(id + "\n" for id in sorted(gone.union(withdrawn(store))))
+    store.write(store.path(_WITHDRAWN), listing.encode(), durable=True)
+    for name in names(store):
+        entries = batch(store, name)
+        if (kept := [entry for entry in entries if id_of_line(entry[1]) not in gone]) != entries:
+            _write(store, name, kept)
+
+
+def _write(store: Store, name: str, entries: list[Entry]) -> None:
+    content = b"".join(b"%s %s\n" % (id.encode(), line) for id, line in entries)
+    store.write(store.path(_FOLDER, name), content, durable=True)

@@ -1,0 +1,102 @@
+"""What reaches a remote with nobody watching: the sync at a push or a pull, and `init`'s look.
+
+A hook only leaves the remote's name in a file. The worker, which nobody waits for, does the rest.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from gitmem.config import Config
+from gitmem.errors import GitmemError
+from gitmem.git.repo import Repo
+
+TYPE_CHECKING = False  # importing `typing` would slow every hook
+if TYPE_CHECKING:
+    from gitmem.capture.refresh import Refresher
+    from gitmem.index.parts import Parts
+
+TIMEOUT = 60.0
+_GLANCE = 3.0
+_WANTED = "sync-wanted"  # a line for each remote; hooks/git/ring.sh writes an empty one at a pull
+_ANCESTORS = 10
+
+
+def at_push(repo: Repo, remote: str) -> None:
+    """Ask for a sync. Call it before ringing the worker."""
+    if Config(repo.root, repo.store.root)["sync.auto"] and ":" not in remote and not _dry_run():
+        fd = repo.store.open(repo.store.path(_WANTED), os.O_WRONLY | os.O_APPEND)
+        with open(fd, "wb") as file:
+            file.write(os.fsencode(remote) + b"\n")
+
+
+def run(parts: Parts, refresher: Refresher) -> None:
+    """Do the syncs that were asked for. Trouble is a warning, which the worker keeps for doctor."""
+    try:
+        os.replace(parts.repo.store.path(_WANTED), taken := parts.repo.store.path(_WANTED + ".now"))
+    except FileNotFoundError:
+        return
+    with open(taken, "rb") as file:
+        names = set(map(os.fsdecode, file.read().splitlines()))
+    os.unlink(taken)
+    if parts.config["sync.auto"]:
+        _sync_default(parts, refresher, names)
+
+
+def look(parts: Parts) -> list[str]:
+    """What `init` should say of the remote's memory. Silent if the remote is slow or asks."""
+    from gitmem.team.remote import Remote
+
+    try:
+        remote = Remote(parts.repo, None, parts.config["sync.prefix"], _GLANCE)
+        found = remote.tips()
+    except GitmemError:
+        return []
+    return [f"{remote.shown} has a shared memory; `git mem sync` brings it in."] if found else []
+
+
+def _sync_default(parts: Parts, refresher: Refresher, names: set[str]) -> None:
+    """A push to any other remote, such as a public fork, must not take the memory there."""
+    from gitmem.errors import warn
+    from gitmem.team.remote import Remote
+    from gitmem.team.sync import exchange
+
+    try:
+        remote = Remote(parts.repo, None, parts.config["sync.prefix"], TIMEOUT)
+        if names & {"", remote.name}:
+            exchange(parts, refresher, remote, dry_run=False)
+    except GitmemError as error:
+        warn(f"the automatic sync failed: {error}")
+
+
+def _dry_run() -> bool:
+    """Git does not tell its hooks, so look at the command line of the push that called this."""
+    pid = os.getppid()
+    for _ in range(_ANCESTORS):
+        pid, words = _process(pid)
+        program = os.path.basename(words[0]) if words else ""
+        if program == "git-push" or (program == "git" and "push" in words):
+            return any(re.fullmatch(r"--dr(y(-(r(un?)?)?)?)?|-[46dfquv]*n\w*", w) for w in words)
+        if pid <= 1:
+            break
+    return False
+
+
+def _process(pid: int) -> tuple[int, list[str]]:
+    """A process's parent and arguments."""
+    try:
+        if os.path.isdir("/proc/self"):
+            with (
+                open(f"/proc/{pid}/stat", "rb") as stat,
+                open(f"/proc/{pid}/cmdline", "rb") as line,
+            ):
+                parent = stat.read().rpartition(b")")[2].split()[1]
+                return int(parent), os.fsdecode(line.read()).split("\0")
+        import subprocess
+
+        asked = ["ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", str(pid)]
+        parent, *words = subprocess.run(asked, capture_output=True).stdout.split()
+        return int(parent), list(map(os.fsdecode, words))
+    except (OSError, ValueError, IndexError):
+        return 0, []

@@ -1,0 +1,69 @@
+"""This clone's place in the team: its name, its lock, and what it has pushed to whom."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gitmem.errors import GitmemError
+from gitmem.git.repo import Repo
+from gitmem.store import LockTimeout, Store
+
+_PATIENCE = 60.0
+
+
+@contextmanager
+def alone(repo: Repo) -> Iterator[None]:
+    """Keep this clone's syncs and forgets to one at a time."""
+    repo.make_store()
+    try:
+        with repo.store.lock("sync", _PATIENCE):
+            yield
+    except LockTimeout:
+        raise GitmemError(
+            "another sync or forget is still running; wait for it, or end it"
+        ) from None
+
+
+def name(store: Store) -> str:
+    """Random, so that it says nothing of the user or the machine. The caller holds the lock."""
+    path = store.path("team", "name")
+    if not os.path.exists(path):
+        store.folder("team")
+        store.write(path, os.urandom(8).hex().encode() + b"\n", durable=True)
+    with open(path, errors="replace") as file:
+        found = file.read().strip()
+    if len(found) != 16 or found.strip("0123456789abcdef"):
+        raise GitmemError(f"{path} is damaged; delete it to publish under a new name")
+    return found
+
+
+class Pushes:
+    """For each place that this clone publishes at, the last push and any whose end is unknown.
+
+    A push is its `tip`, how many `batches` and `withdrawn` ids that holds, and if it `landed`.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._path = store, store.path("team", "pushes.json")
+        self._places: dict[str, list[dict[str, Any]]] = {}
+        try:
+            with open(self._path, "rb") as file:
+                self._places = dict(json.load(file))
+        except (FileNotFoundError, ValueError, TypeError):
+            pass  # the ref then looks changed, and is restored
+
+    def at(self, place: str) -> list[dict[str, Any]]:
+        return self._places.get(place, [])
+
+    def most_batches(self, *, besides: str) -> int:
+        others = (pushes for place, pushes in self._places.items() if place != besides)
+        return max((push["batches"] for pushes in others for push in pushes), default=0)
+
+    def set(self, place: str, pushes: list[dict[str, Any]]) -> None:
+        if pushes != self.at(place):
+            self._places[place] = pushes
+            self._store.write(self._path, json.dumps(self._places).encode(), durable=True)

@@ -1,0 +1,130 @@
+"""Taking in what is new in teammates' refs, and erasing what they have withdrawn."""
+
+from typing import Any
+
+from gitmem import crash, times
+from gitmem.capture.refresh import Refresher
+from gitmem.errors import GitmemError, warn
+from gitmem.event import Event, event_id
+from gitmem.index import erasure
+from gitmem.index.indexer import Indexer
+from gitmem.index.parts import Parts
+from gitmem.log import published
+from gitmem.log.intake import prepare
+from gitmem.team import mirror, wire
+from gitmem.team.cursors import Cursors
+from gitmem.team.mirror import Mirror
+from gitmem.team.remote import Remote, RemoteError
+from gitmem.vql.conditions import Match
+
+_MAX_WATCHED = 1000
+
+
+class Reader:
+    """`naming` has the latest arrivals that name other events, which is where conflicts arise."""
+
+    def __init__(self, parts: Parts, refresher: Refresher, remote: Remote) -> None:
+        self._parts, self._refresher, self._remote = parts, refresher, remote
+        self._ours = {theirs: ours for ours, theirs in published.ids(parts.repo.store).items()}
+        self._withdrawn: dict[str, set[str]] = {}
+        self.received: dict[str, int] = {}
+        self.erased = 0
+        self.naming: list[Event] = []
+
+    def read(self, tips: dict[str, str]) -> Cursors:
+        while True:
+            cursors = Cursors(self._remote)
+            if not (changed := cursors.changed(tips)):
+                return cursors
+            with mirror.opened(self._remote) as local:
+                layouts = self._fetch(local, changed, cursors)
+                crash.point("sync-fetched")
+                # Erasing drops the mirror and the cursors, so all is read again: another ref may
+                # hold the same event, and one ref must not be able to erase another's.
+                if not self._erase_withdrawn():
+                    self._take_in(local, layouts, cursors)
+                    crash.point("sync-logged")
+                    local.tidy([name for name in layouts if cursors[name].get("unwanted")])
+                    cursors.save()
+                    return cursors
+
+    def _fetch(self, local: Mirror, names: list[str], cursors: Cursors) -> dict[str, wire.Layout]:
+        layouts = {}
+        self._withdrawn = {}
+        for name, tip in local.fetch(names).items():
+            if isinstance(tip, RemoteError):
+                cursors[name].update(
+                    tip="", skipped=f"it is too large or cannot be fetched ({tip})"
+                )
+                continue
+            cursors[name].update(tip=tip, skipped="")
+            try:
+                layouts[name] = layout = local.layout(tip)
+            except wire.Refused as error:
+                cursors[name]["skipped"] = str(error)
+                continue
+            listing = b"".join(local.read([layout.withdrawn])) if layout.withdrawn else b""
+            self._withdrawn[name] = wire.withdrawn(listing)
+        return layouts
+
+    def _erase_withdrawn(self) -> bool:
+        if not any(self._withdrawn.values()):
+            return False
+        with self._refresher.writing() as indexer:
+            snapshot = indexer.finish()
+            ids = {
+                event.id
+                for name, withdrawn in self._withdrawn.items()
+                for event in snapshot.all(Match("id", *withdrawn))
+                if str(event.data.get("shared_from")).endswith("/" + name)
+            }
+            if ids:
+                following = {event.id for event in erasure.followers(snapshot, ids)}
+                erasure.begin(self._parts.repo.store, "withdrawal", ids | following)
+        self._refresher.finish_erasing()
+        self.erased += len(ids)
+        return bool(ids)
+
+    def _take_in(self, local: Mirror, layouts: dict[str, wire.Layout], cursors: Cursors) -> None:
+        with self._refresher.writing() as indexer:
+            for done, (name, layout) in enumerate(layouts.items()):
+                self._refresher.progress("Reading the team's refs", done, len(layouts))
+                cursor = cursors[name]
+                start = cursor.get("batches", 0)
+                if cursor.get("digest") != event_id(layout.batches[:start]):
+                    start, cursor["unwanted"] = 0, False
+                for content in local.read(layout.batches[start:]):
+                    self._batch(indexer, name, cursor, content)
+                    crash.point("sync-batch")
+                cursor.update(batches=len(layout.batches), digest=event_id(layout.batches))
+
+    def _batch(self, indexer: Indexer, name: str, cursor: dict[str, Any], content: bytes) -> None:
+        ref, prepared, bad, why = self._remote.prefix + name, [], 0, ""
+        for line in filter(None, content.split(b"\n")):
+            id = line[7:23].decode("ascii", "replace")
+            if id in indexer.forgotten:
+                cursor["unwanted"] = True  # the mirror must not keep its bytes
+            elif not (id in self._ours or id in self._withdrawn[name] or indexer.knows(id)):
+                try:
+                    event = self._adopted(wire.parse(line, self._parts.kinds), ref, name)
+                    prepared.append(prepare(event, self._parts.redactor))
+                except GitmemError as error:
+                    bad += 1
+                    why = why or (
+                        str(error) if isinstance(error, wire.Refused) else "it is not valid"
+                    )
+        if bad:
+            warn(f"left out {bad:,} of the lines in {ref}; the first because {why}")
+        if added := indexer.record(prepared):
+            self.received[ref] = self.received.get(ref, 0) + added
+        self.naming += [event for event, _ in prepared if wire.named(event)]
+        del self.naming[:-_MAX_WATCHED]
+
+    def _adopted(self, event: Event, ref: str, name: str) -> Event:
+        """Labelled, and unable to join one of our conversations or to stay the newest for ever."""
+        millis, now = times.from_iso(event.time), times.now()
+        return event.replace(
+            time=times.to_iso(now if millis > now + times.DAY else millis),
+            session=event.session and f"{event.session}@{name}",
+            data=wire.renamed(event.data, self._ours) | {"shared_from": ref},
+        )

@@ -1,0 +1,159 @@
+"""Which of this clone's events the team gets, and in what form."""
+
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from graphlib import CycleError, TopologicalSorter
+
+from gitmem import times
+from gitmem.errors import UsageError, warn
+from gitmem.event import Event, content_id, from_line, id_of_line, strings, to_line
+from gitmem.index.documents import origin
+from gitmem.index.kinds import GROUPS
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.log import forgotten, published
+from gitmem.log.intake import prepare
+from gitmem.log.published import Entry
+from gitmem.team import wire
+from gitmem.vql.conditions import Match
+
+
+def from_plugins(parts: Parts) -> list[tuple[Event, bytes]]:
+    """What plugins want logged and sent."""
+    found = []
+    for event in parts.plugins.collect("gitmem_share", Event, memory=parts.memory):
+        try:
+            stored, _ = prepare(event, parts.redactor)
+            if not (event.id or event.time):  # or else every sync would make a new one
+                stored = stored.replace(id=content_id(stored.replace(time="")))
+            found.append((stored, to_line(stored)))
+        except UsageError as error:
+            warn(f"a plugin shared an event that cannot be stored: {error}")
+    return found
+
+
+def entries(
+    parts: Parts, snapshot: Snapshot, offered: Iterable[Event], done: dict[str, str]
+) -> list[Entry]:
+    """The events to publish, beside those that are `done`: the team's ids, by ours."""
+    sessions = _sessions(parts, snapshot)
+    events = {event.id: event for event in _chosen(parts, snapshot, sessions, done)}
+    barred = forgotten.ids(parts.repo.store)
+    for event in offered:
+        if not (event.id in done or event.id in barred):
+            events.setdefault(event.id, next(iter(snapshot.all(Match("id", event.id))), event))
+    ids, found = dict(done), []
+    for event in _targets_first(events):
+        if _is_ours_to_send(parts, event, ids) and (
+            line := _line(parts, snapshot, event, ids, sessions)
+        ):
+            ids[event.id] = id_of_line(line)
+            found.append((event.id, line))
+    return found
+
+
+def in_batches(new: list[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    size = 0
+    for entry in new:
+        if (size := size + len(entry[1]) + 1) > wire.MAX_FILE_BYTES:
+            yield batch
+            batch, size = [], len(entry[1]) + 1
+        batch.append(entry)
+    if batch:
+        yield batch
+
+
+def earlier(parts: Parts, name: str) -> list[bytes]:
+    """A published batch, for another push. Its ids fix its words, so it cannot be masked anew."""
+    lines = []
+    for id, line in published.batch(parts.repo.store, name):
+        try:
+            event = wire.parse(line, parts.kinds)
+        except wire.Refused:
+            warn(f"team/published/{name} is damaged, and one of its events was not sent")
+            continue
+        if parts.redactor.event(event) is event:
+            lines.append(line)
+        else:
+            warn(f"{id[:8]} was shared before, but now holds something to mask; it was not sent")
+    return lines
+
+
+def _chosen(
+    parts: Parts, snapshot: Snapshot, sessions: set[str], done: dict[str, str]
+) -> Iterator[Event]:
+    asked = [kind.strip().lower() for kind in parts.config["sync.kinds"]]
+    asked += [kind for group in asked for kind in GROUPS.get(group, ())]
+    present = snapshot.values("kind")
+    kinds = [
+        kind
+        for kind in present
+        if parts.kinds[kind].shared or any(fnmatchcase(kind, pattern) for pattern in asked)
+    ]
+    never = [kind for kind in present if not wire.may_travel(kind, parts.kinds)]
+    wanted = Match("kind", *kinds) | Match("session", *sessions)
+    wanted &= ~Match("kind", *never) & ~Match("is", "received")
+    lines = map(parts.log.get, snapshot.lines(snapshot.query(wanted)))
+    return (from_line(line) for line in lines if line and id_of_line(line) not in done)
+
+
+def _sessions(parts: Parts, snapshot: Snapshot) -> set[str]:
+    found = set()
+    for name in filter(None, (name.strip().lower() for name in parts.config["sync.sessions"])):
+        alike = snapshot.values("session", name)
+        if name in alike or len(alike) == 1:
+            found.add(alike[0])
+        elif alike:
+            warn(f"sync.sessions names {name}, which is ambiguous; it was not shared")
+    return found
+
+
+def _targets_first(events: dict[str, Event]) -> list[Event]:
+    """In order of arrival, unless an event names a later one, whose id it then has to wait for."""
+    names = {id: [n for n in wire.named(event) if n in events] for id, event in events.items()}
+    place = {id: number for number, id in enumerate(events)}
+    if any(place[name] > place[id] for id in events for name in names[id]):
+        try:
+            return [events[id] for id in TopologicalSorter(names).static_order()]
+        except CycleError:
+            pass
+    return list(events.values())
+
+
+def _is_ours_to_send(parts: Parts, event: Event, ids: dict[str, str]) -> bool:
+    if origin(event) or "shared_from" in event.data or not wire.may_travel(event.kind, parts.kinds):
+        return False
+    rederived = str(event.data.get("derived_from")) in ids  # by each reader, from what it gets
+    return parts.kinds[event.kind].shared or not rederived
+
+
+def _line(
+    parts: Parts, snapshot: Snapshot, event: Event, ids: dict[str, str], sessions: set[str]
+) -> bytes | None:
+    data = {key: value for key, value in event.data.items() if key not in wire.RESERVED}
+    if "links" in data:
+        links = strings(data["links"])
+        data["links"] = [id for id in links if id in ids or _team_has(snapshot, id)]
+    if event.kind == "confirmation" and not data.get("links"):
+        return None
+    in_the_open = (event.session or "").lower() in sessions or event.kind in GROUPS["conversation"]
+    public = parts.redactor.event(
+        event.replace(
+            time=event.time or times.now_iso(),
+            session=event.session if in_the_open else None,
+            commit=event.commit if event.commit and wire.is_commit(event.commit) else None,
+            data=wire.renamed(data, ids),
+        )
+    )
+    line = to_line(public if wire.proves_its_id(public) else public.replace(id=content_id(public)))
+    try:
+        wire.parse(line, parts.kinds)
+    except wire.Refused as error:
+        warn(f"the {event.kind} {event.id[:8]} was not shared: {error}")
+        return None
+    return line
+
+
+def _team_has(snapshot: Snapshot, id: str) -> bool:
+    return any(origin(e) or "shared_from" in e.data for e in snapshot.all(Match("id", id)))

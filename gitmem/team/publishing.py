@@ -1,0 +1,85 @@
+"""Bringing this clone's ref on a remote in line with what the clone has published."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from gitmem import crash
+from gitmem.capture.refresh import Refresher
+from gitmem.event import from_line
+from gitmem.index.parts import Parts
+from gitmem.log import published
+from gitmem.team import mirror, outgoing, wire
+from gitmem.team.clone import Pushes
+from gitmem.team.remote import Remote
+
+
+class Publisher:
+    """`tip` is where the ref is now, and `last` our push that left it there, if one did."""
+
+    def __init__(
+        self,
+        parts: Parts,
+        refresher: Refresher,
+        remote: Remote,
+        tip: str | None,
+        last: dict[str, Any] | None,
+    ) -> None:
+        self._parts, self._refresher, self._remote = parts, refresher, remote
+        self._store, self._tip = parts.repo.store, tip
+        self._withdrawn = published.withdrawn(self._store)
+        self.withdrawing = len(self._withdrawn) - last["withdrawn"] if last else 0
+        self._there: int = last["batches"] if last else 0
+        self._parent = tip if last and not self.withdrawing else None
+
+    def would_send(self, kept: int) -> list[dict[str, Any]]:
+        """What a sync would add to the ref, if the first `kept` batches stand."""
+        parts, names = self._parts, published.names(self._store)[:kept]
+        lines = [line for name in names[self._there :] for line in outgoing.earlier(parts, name)]
+        with self._refresher.current() as snapshot:
+            offered = [event for event, _ in outgoing.from_plugins(parts)]
+            new = outgoing.entries(parts, snapshot, offered, published.ids(self._store, names))
+        return [from_line(line).to_dict() for line in lines + [line for _, line in new]]
+
+    def stage(self) -> str:
+        """Publish locally what is new. Returns the stamp of the log that was looked through."""
+        parts = self._parts
+        with self._refresher.current() as snapshot:
+            offered = outgoing.from_plugins(parts)
+            unlogged = [entry for entry in offered if not snapshot.has("id", entry[0].id)]
+        if unlogged:
+            with self._refresher.writing() as indexer:
+                indexer.record(unlogged)
+        with self._refresher.current() as snapshot:
+            events = [event for event, _ in offered]
+            new = outgoing.entries(parts, snapshot, events, published.ids(self._store))
+            stamp = snapshot.ledger.stamp
+        for batch in outgoing.in_batches(new):
+            published.add(self._store, batch)
+        crash.point("sync-staged")
+        return stamp
+
+    def push(self, name: str, pushes: Pushes) -> list[dict[str, Any]]:
+        """Returns the events that the ref did not have."""
+        names, place = published.names(self._store), f"{self._remote.place} {name}"
+        if len(names) == self._there and self._parent == self._tip:
+            return []
+        start = self._there if self._parent else 0
+        batches = {n: outgoing.earlier(self._parts, names[n]) for n in range(start, len(names))}
+        files = {wire.batch_name(n): _joined(lines) for n, lines in batches.items()}
+        files |= {"format": wire.FORMAT, "withdrawn": _joined(map(str.encode, self._withdrawn))}
+        with mirror.opened(self._remote) as local:
+            tip = local.commit(name, self._parent, files.items())
+            push = {"tip": tip, "batches": len(names), "withdrawn": len(self._withdrawn)}
+            crash.point("sync-committed")
+            pushes.set(place, [*pushes.at(place), push])  # its end may never be heard of
+            crash.point("sync-pushing")
+            local.push(name, tip, replacing=None if self._parent else self._tip)
+            crash.point("sync-pushed")
+            pushes.set(place, [push | {"landed": True}])
+            local.tidy([])
+        new = (line for n, lines in batches.items() if n >= self._there for line in lines)
+        return [from_line(line).to_dict() for line in new]
+
+
+def _joined(lines: Iterable[bytes]) -> bytes:
+    return b"".join(line + b"\n" for line in lines)

@@ -1,0 +1,144 @@
+"""One sync. With nothing new on either side, it lists the remote's refs and opens nothing else."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+from gitmem import discovery
+from gitmem.capture import spool
+from gitmem.capture.refresh import Refresher
+from gitmem.errors import warn
+from gitmem.event import Event, event_id
+from gitmem.git import refs
+from gitmem.index.parts import Parts
+from gitmem.log import published
+from gitmem.team import clone
+from gitmem.team.clone import Pushes
+from gitmem.team.cursors import Cursors
+from gitmem.team.remote import Remote
+
+if TYPE_CHECKING:
+    from gitmem.team.publishing import Publisher
+
+MAX_REFS = 5000
+_NAME = r"[a-z0-9][a-z0-9_-]{0,63}"
+
+
+def sync(parts: Parts, refresher: Refresher, remote: str | None, dry_run: bool) -> dict[str, Any]:
+    return exchange(
+        parts, refresher, Remote(parts.repo, remote, parts.config["sync.prefix"], None), dry_run
+    )
+
+
+def exchange(parts: Parts, refresher: Refresher, remote: Remote, dry_run: bool) -> dict[str, Any]:
+    with clone.alone(parts.repo):
+        refresher.finish_erasing()
+        run = _Sync(parts, refresher, remote, dry_run)
+        if dry_run:
+            run.rehearse()
+        else:
+            run.perform()
+        return run.report
+
+
+class _Sync:
+    def __init__(self, parts: Parts, refresher: Refresher, remote: Remote, dry_run: bool) -> None:
+        self._parts, self._refresher, self._remote = parts, refresher, remote
+        self._store = parts.repo.store
+        self._name = clone.name(self._store)
+        self._place = f"{remote.place} {self._name}"
+        self._others = remote.tips()
+        self._tip = self._others.pop(self._name, None)
+        self._pushes = Pushes(self._store)
+        ours = self._pushes.at(self._place)
+        self._last = next((push for push in ours if push["tip"] == self._tip), None)
+        changed = not self._last and bool(self._tip or any(push.get("landed") for push in ours))
+        self.report: dict[str, Any] = {
+            "remote": remote.shown, "ref": remote.prefix + self._name, "dry_run": dry_run,
+            "sent": [], "withdrawn": 0, "restored": changed,
+            "received": {}, "erased": 0, "conflicts": [], "skipped": {},
+        }  # fmt: skip
+        if changed:
+            what = "changed" if self._tip else "deleted"
+            then = "a sync would restore it" if dry_run else "restoring it"
+            warn(f"this clone's ref {self.report['ref']} was {what} on {remote.shown}; {then}")
+
+    def rehearse(self) -> None:
+        publisher = self._publisher()
+        sent = publisher.would_send(self._batches_that_stand())
+        self.report |= {"sent": sent, "withdrawn": publisher.withdrawing}
+
+    def perform(self) -> None:
+        cursors, tips = Cursors(self._remote), self._readable()
+        circumstances = self._circumstances()
+        settled = self._settled(circumstances, self._parts.log.stamp())
+        if cursors.changed(tips) or not settled or settled != cursors.settled:
+            cursors = self._exchange(tips, cursors, circumstances)
+        self._skip({name: why for name in tips if (why := cursors[name].get("skipped"))})
+
+    def _exchange(self, tips: dict[str, str], cursors: Cursors, circumstances: object) -> Cursors:
+        """Receiving comes first, so that someone who may only read still gets the team's memory."""
+        published.keep_first(self._store, self._batches_that_stand())
+        if not self.report["restored"]:
+            self._pushes.set(self._place, [self._last | {"landed": True}] if self._last else [])
+        publisher = self._publisher()
+        stamp = publisher.stage()
+        if cursors.changed(tips):
+            from gitmem.team.incoming import Reader
+
+            reader = Reader(self._parts, self._refresher, self._remote)
+            cursors = reader.read(tips)
+            conflicts = self._conflicts(reader.naming)
+            self.report |= {
+                "received": reader.received,
+                "erased": reader.erased,
+                "conflicts": conflicts,
+            }
+            stamp = publisher.stage()
+        sent = publisher.push(self._name, self._pushes)
+        self.report |= {"sent": sent, "withdrawn": publisher.withdrawing}
+        self._tip = next((push["tip"] for push in self._pushes.at(self._place)), None)
+        cursors.settled = self._settled(circumstances, stamp)
+        cursors.save()
+        return cursors
+
+    def _publisher(self) -> Publisher:
+        from gitmem.team.publishing import Publisher
+
+        return Publisher(self._parts, self._refresher, self._remote, self._tip, self._last)
+
+    def _batches_that_stand(self) -> int:
+        """A batch that reached no remote is chosen afresh, as the settings may have changed."""
+        if self.report["restored"]:
+            return len(published.names(self._store))
+        elsewhere = self._pushes.most_batches(besides=self._place)
+        return max(elsewhere, self._last["batches"] if self._last else 0)
+
+    def _circumstances(self) -> object:
+        """All but the log that decides what is sent. None if that cannot be told."""
+        config, stamp = self._parts.config, refs.stamp(self._parts.repo)
+        settings = [config[key] for key in ("sync.kinds", "sync.sessions", "plugins.disabled")]
+        known = stamp and not spool.pending(self._store)
+        return [stamp, settings, discovery.installed(self._store)] if known else None
+
+    def _settled(self, circumstances: object, log: str) -> str:
+        batches = len(published.names(self._store))
+        return event_id(circumstances, log, self._name, self._tip, batches) if circumstances else ""
+
+    def _readable(self) -> dict[str, str]:
+        names = sorted(name for name in self._others if re.fullmatch(_NAME, name))
+        self._skip(dict.fromkeys(self._others.keys() - names, "its name is not a clone's"))
+        if len(names) > MAX_REFS:
+            warn(f"{self._remote.shown} has {len(names):,} clones; {MAX_REFS:,} are read")
+        return {name: self._others[name] for name in names[:MAX_REFS]}
+
+    def _skip(self, reasons: dict[str, str]) -> None:
+        for name, why in sorted(reasons.items()):
+            self.report["skipped"][self._remote.prefix + name] = why
+            warn(f"skipped {self._remote.prefix}{name}: {why}")
+
+    def _conflicts(self, events: list[Event]) -> list[dict[str, Any]]:
+        """Whatever a plugin labels a `conflict`."""
+        with self._refresher.current():
+            return [e.to_dict() for e in events if self._parts.memory.labels(e).get("conflict")]

@@ -1,0 +1,122 @@
+"""Choosing what to erase: what the user names and all that goes with it, or old tool noise."""
+
+import os
+from typing import Any
+
+from gitmem import times
+from gitmem.capture.refresh import Refresher
+from gitmem.errors import UsageError
+from gitmem.event import Event, commit_event_id, id_of_line, strings
+from gitmem.index import erasure
+from gitmem.index.documents import origin
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import Snapshot
+from gitmem.log import forgotten, published
+from gitmem.log.verify import verify
+from gitmem.recall import lookup
+from gitmem.recall.plan import Plan
+from gitmem.team import clone
+from gitmem.vql.conditions import Match, Period
+
+_EXPIRED = "expired"  # a file whose time says when tool noise last went
+
+
+def forget(
+    parts: Parts, refresher: Refresher, ids: list[str], query: str | None, dry_run: bool
+) -> dict[str, Any]:
+    """Erase the events, or with `dry_run` only say which would go."""
+    if bool(ids) == (query is not None):
+        raise UsageError("name the events to forget by their ids or by a query, and not both")
+    if dry_run:
+        with refresher.current() as snapshot:
+            return _report(parts, snapshot, _choose(parts, snapshot, ids, query), dry_run)
+    with clone.alone(parts.repo):
+        with refresher.writing() as indexer:
+            snapshot = indexer.finish()
+            events = _choose(parts, snapshot, ids, query)
+            report = _report(parts, snapshot, events, dry_run)
+            if events:
+                erasure.begin(parts.repo.store, "forget", _every_id(parts, snapshot, events))
+        refresher.finish_erasing()
+    return report
+
+
+def expire(parts: Parts, refresher: Refresher) -> None:
+    """Erase tool noise past `forget.tool_days`. That rebuilds the index, so once a day at most."""
+    store, now = parts.repo.store, times.now()
+    if not (days := parts.config["forget.tool_days"]):
+        return
+    stamp = store.path(_EXPIRED)
+    if os.path.exists(stamp) and abs(now - os.path.getmtime(stamp) * 1000) < times.DAY:
+        return
+    old = Match("kind", "tool") & Period(None, now - days * times.DAY) & ~Match("is", "received")
+    with refresher.current() as snapshot:
+        lines = map(parts.log.get, snapshot.lines(snapshot.query(old)))
+        ids = {id_of_line(line) for line in lines if line}
+        noise = {id for id in ids if not snapshot.has("link", id)}
+    if ids:
+        store.write(stamp, b"")
+    if noise := noise.difference(published.ids(store)):
+        with refresher.writing():
+            erasure.begin(store, "expiry", noise)
+        refresher.finish_erasing()
+
+
+def _choose(parts: Parts, snapshot: Snapshot, names: list[str], query: str | None) -> list[Event]:
+    if query is None:
+        events = [lookup.resolve(parts, snapshot, name) for name in names]
+    else:
+        events = _matches(parts, snapshot, query)
+    events += _other_commits(snapshot, events)
+    events += erasure.followers(snapshot, {event.id for event in events})
+    unique: dict[str, Event] = {}
+    for event in events:
+        unique.setdefault(event.id, event)
+    return list(unique.values())
+
+
+def _matches(parts: Parts, snapshot: Snapshot, query: str) -> list[Event]:
+    """Also what a search leaves out, such as a superseded decision or a rewritten commit."""
+    plan = Plan(parts, snapshot, query, times.now())
+    if not plan.nodes:
+        raise UsageError("the query is empty, and would match everything")
+    return list(snapshot.events(snapshot.lines(plan.query(defaults=False))))
+
+
+def _other_commits(snapshot: Snapshot, events: list[Event]) -> list[Event]:
+    """The commits among the events, under their other ids: rewritten, or picked elsewhere."""
+    commits = [event for event in events if event.kind == "commit" and origin(event)]
+    lineage = snapshot.ledger.lineage({event.commit or "" for event in commits})
+    commits = snapshot.all(Match("id", *map(commit_event_id, lineage)))
+    marks = {mark for event in commits for mark in forgotten.marks(event)}
+    moments = {str(event.data.get("author_time")) for event in commits}
+    alike = snapshot.all(Match("authored", *moments))
+    return commits + [event for event in alike if marks.intersection(forgotten.marks(event))]
+
+
+def _every_id(parts: Parts, snapshot: Snapshot, events: list[Event]) -> set[str]:
+    """All the ids under which the events are logged, or could come back."""
+    ids = {event.id for event in events}
+    versions = map(parts.log.get, snapshot.lines(snapshot.query(Match("id", *ids))))
+    shared = published.ids(parts.repo.store)
+    return ids.union(
+        (id_of_line(line) for line in versions if line),
+        (shared[id] for id in ids if id in shared),
+        (mark for event in events for mark in forgotten.marks(event)),
+    )
+
+
+def _report(parts: Parts, snapshot: Snapshot, events: list[Event], dry_run: bool) -> dict[str, Any]:
+    store, ids = parts.repo.store, {event.id for event in events}
+    versions = snapshot.all(Match("id", *ids))
+    sources = set(strings([event.data.get("derived_from") for event in versions])) - ids
+    staying = {event.id: event for event in snapshot.all(Match("id", *sources))}
+    damage = verify(store) if events else None
+    damaged = [found.segment for found in damage.damage if found.length] if damage else []
+    return {
+        "dry_run": dry_run,
+        "events": [event.to_dict() for event in events],
+        "sources": [event.to_dict() for event in staying.values()],
+        "shared": sorted(ids.intersection(published.ids(store))),
+        "damaged": sorted({*damaged, *(damage.set_aside if damage else ())}),
+    }
