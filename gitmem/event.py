@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 
-from gitmem import times
+try:  # hashlib's own source for it, without the milliseconds that loading OpenSSL takes
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -17,14 +20,14 @@ FIELDS = (
 )  # fmt: skip
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+_quote = json.encoder.encode_basestring
+_decode = json.JSONDecoder().raw_decode
 _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
 
 
 def event_id(*identity: object) -> str:
     """The id of the event that these JSON values identify: 16 hex digits, the same in any clone."""
-    import hashlib
-
-    return hashlib.blake2b(_canonical(identity).encode(), digest_size=8).hexdigest()
+    return _digest(_canonical(identity).encode())
 
 
 class Event:
@@ -82,31 +85,44 @@ class Event:
         return f"<Event {self.id} {self.kind} {self.title!r}>"
 
 
-def complete(event: Event) -> None:
-    """Give an event the time and id that it lacks. Mask it first: an id must not hash a secret."""
-    event.time = event.time or times.now_iso()
-    event.id = event.id or content_id(event)
-
-
-def content_id(event: Event) -> str:
-    return event_id(
-        event.kind, event.time, event.title, event.text, event.author, event.files, event.commit,
-        event.session, event.branch, event.tags, event.data,
-    )  # fmt: skip
-
-
 def dump_json(value: object) -> bytes:
     """Compact JSON in UTF-8. A lone surrogate, as in a path that is not UTF-8, is escaped."""
     return _encode(value).encode("utf-8", "backslashreplace")
 
 
+def content_id(event: Event) -> str:
+    """A hash of all but the id. Mask the event first: an id must not hash a secret."""
+    return _digest(_content(event))
+
+
 def to_line(event: Event) -> bytes:
-    """One line of the log, with no newline. It always starts `{"id":"<16 hex digits>"`."""
-    return dump_json(event.to_dict())
+    """One line of the log, with no newline. An event with no id gets `content_id` in it."""
+    content = _content(event)
+    return b'{"id":"%b",%b' % ((event.id or _digest(content)).encode(), content)
+
+
+def _content(event: Event) -> bytes:
+    """The event's JSON from after the id. Spelled out, as that is three times as fast."""
+    author, commit, session, branch = event.author, event.commit, event.session, event.branch
+    return (
+        f'"kind":{_quote(event.kind)},"time":{_quote(event.time)},'
+        f'"title":{_quote(event.title)},"text":{_quote(event.text)},'
+        f'"author":{"null" if author is None else _quote(author)},'
+        f'"files":[{",".join(map(_quote, event.files)) if event.files else ""}],'
+        f'"commit":{"null" if commit is None else _quote(commit)},'
+        f'"session":{"null" if session is None else _quote(session)},'
+        f'"branch":{"null" if branch is None else _quote(branch)},'
+        f'"tags":[{",".join(map(_quote, event.tags)) if event.tags else ""}],'
+        f'"data":{_encode(event.data) if event.data else "{}"}}}'
+    ).encode("utf-8", "backslashreplace")
+
+
+def _digest(content: bytes) -> str:
+    return blake2b(content, digest_size=8).hexdigest()
 
 
 def from_line(line: bytes) -> Event:
-    return Event(**json.loads(line.decode()))
+    return Event(**_decode(line.decode())[0])
 
 
 def id_of_line(line: bytes) -> str:

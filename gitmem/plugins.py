@@ -41,6 +41,26 @@ class Plugins:
                 self.blame(name, hook, error)
         return answers
 
+    def for_events(
+        self, hook: str, take: Callable[[Any], list[T]], memory: object
+    ) -> Callable[[object], list[T]]:
+        """`each` for a hook that sees every event, with the arguments matched up only once."""
+        calls = [
+            (name, _taking_event(f, wanted, memory)) for name, f, wanted in self._implementing(hook)
+        ]
+
+        def call(event: object) -> list[T]:
+            found: list[T] = []
+            for name, function in calls:
+                try:
+                    if (answer := function(event)) is not None:
+                        found += take(answer)
+                except (Exception, SystemExit) as error:
+                    self.blame(name, hook, error)
+            return found
+
+        return call
+
     def collect(self, hook: str, kind: type[T], **arguments: object) -> Iterator[T]:
         """All that the plugins list in answer to a hook."""
 
@@ -54,7 +74,7 @@ class Plugins:
             yield from items
 
     def first(self, hook: str, **arguments: object) -> Any:
-        """The first plugin's answer that is not None. No other can stand in, so a failure ends it."""
+        """The first plugin's answer that is not None. None can stand in, so a failure ends it."""
         for name, function, wanted in self._implementing(hook):
             try:
                 answer = function(*[arguments[argument] for argument in wanted])
@@ -115,6 +135,16 @@ class Plugins:
             found = getattr(self._manager.hook, hook).get_hookimpls()
             self._implementations[hook] = [(i.plugin_name, i.function, i.argnames) for i in found]
         return self._implementations[hook]
+
+
+def _taking_event(
+    function: Callable[..., Any], wanted: tuple[str, ...], memory: object
+) -> Callable[[object], Any]:
+    if wanted == ("event",):
+        return function
+    if wanted == ("event", "memory"):
+        return lambda event: function(event, memory)
+    return lambda event: function(*[event if name == "event" else memory for name in wanted])
 
 
 def _source(target: str) -> bytes:

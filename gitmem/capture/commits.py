@@ -12,6 +12,7 @@ from gitmem.git import commits, reach, refs
 from gitmem.git.repo import Repo
 from gitmem.index.indexer import Indexer
 from gitmem.index.parts import Parts
+from gitmem.log import forgotten
 from gitmem.log.intake import prepare
 
 MAX_FILES = 60_000
@@ -65,7 +66,10 @@ def _take_in(
     for batch in commits.read(parts.repo, new):
         events = [_event(commit, branches.get(commit.id), commit.id in cuts) for commit in batch]
         events = [revision_of(e, "deepened") if e.commit in deepened else e for e in events]
-        indexer.record(prepare(event, parts.redactor) for event in events)
+        prepared = [prepare(event, parts.redactor) for event in events]
+        if barred := indexer.forgotten:  # a forgotten commit may be back under another id
+            prepared = [entry for entry in prepared if barred.isdisjoint(forgotten.marks(entry[0]))]
+        indexer.record(prepared)
         progress(done := done + len(batch), len(new))
 
 

@@ -13,14 +13,14 @@ from gitmem.capture.refresh import Progress
 from gitmem.errors import GitmemError, UsageError
 from gitmem.event import FIELDS, Event, content_id
 from gitmem.index.indexer import Indexer
-from gitmem.log.intake import check, prepare
+from gitmem.log.intake import check, is_id, prepare
 from gitmem.log.log import MAX_LINE
 from gitmem.log.redact import Redactor
 
 _BATCH_BYTES = 1 << 20
 _MAX_REPORTED = 100
+_DECODE = json.JSONDecoder().raw_decode
 _KNOWN = frozenset(FIELDS)
-_OWN_ID = re.compile(r"[0-9a-f]{16}").fullmatch
 _OWN_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ").fullmatch
 _UNDECODED = re.compile("[\udc80-\udcff]").search
 
@@ -107,9 +107,11 @@ def _parse(line: str) -> dict[str, Any]:
     if not line.isascii() and _UNDECODED(line):
         raise UsageError("it is not UTF-8; save the file as UTF-8")
     try:
-        record = json.loads(line)
+        record, end = _DECODE(line)
+        if end < len(line):
+            raise json.JSONDecodeError("more follows the first value", line, end)
     except json.JSONDecodeError as error:
-        raise UsageError(f"not JSON ({error.msg}, column {error.colno})") from None
+        raise UsageError(f"not JSON ({error.msg.lower()}, column {error.colno})") from None
     except (RecursionError, ValueError):
         raise UsageError("the JSON is nested too deep, or has a number that is too long") from None
     if not isinstance(record, dict):
@@ -123,37 +125,33 @@ def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
         extra = {key: value for key, value in record.items() if key.strip().lower() not in _KNOWN}
         record = {key.strip().lower(): value for key, value in record.items() if key not in extra}
     get = record.get
-    kind, id, data = get("kind"), get("id"), get("data")
+    kind, id, title, text, data = get("kind"), get("id"), get("title"), get("text"), get("data")
     if not kind:
         raise UsageError("it has no kind")
-    if not (get("title") or get("text") or (id and "title" in record)):
+    if not (title or text or (id and "title" in record)):
         raise UsageError("it needs a title or a text")
-    if id not in (None, "") and not (isinstance(id, str) and _OWN_ID(id := id.lower())):
+    if id not in (None, "") and not (isinstance(id, str) and is_id(id := id.lower())):
         extra["source_id"], id = get("id"), None
     if extra and isinstance(data, dict | None):
         data = extra | (data or {})
     event = Event(
         kind.strip().lower() if isinstance(kind, str) else kind,
-        _text(get("title")),
-        _text(get("text")),
+        "" if title is None else title,
+        "" if text is None else text,
         id=id or "",
         time=_time(get("time")),
         author=get("author"),
-        files=[_path(path) for path in _list(get("files"), "files")],
+        files=map(_path, _list(record["files"], "files")) if "files" in record else (),
         commit=get("commit"),
         session=get("session"),
         branch=get("branch"),
-        tags=_list(get("tags"), "tags"),
+        tags=_list(record["tags"], "tags") if "tags" in record else (),
         data=data,
     )
     if not (event.id or event.time):  # the id must not depend on when the file is imported
         check(event)
         event.id = content_id(redactor.event(event))
     return prepare(event, redactor)
-
-
-def _text(value: Any) -> Any:
-    return "" if value is None else value
 
 
 def _time(value: object) -> str:

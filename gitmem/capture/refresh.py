@@ -11,6 +11,7 @@ from gitmem.errors import GitmemError, warn
 from gitmem.git import refs
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import Snapshot
+from gitmem.log import forgotten
 from gitmem.store import Lock, LockTimeout
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ class Refresher:
 
         parts = self._parts
         with self.locked():
+            self._erase()
             parts.log.absorb()
             if rebuild:
                 discard(parts)
@@ -79,6 +81,12 @@ class Refresher:
                 self._busy -= 1
                 indexer.close()
 
+    def finish_erasing(self) -> None:
+        """Carry out an erasure that was begun, perhaps by a process that was killed since."""
+        if forgotten.under_way(self._parts.repo.store):
+            with self.writing():
+                pass
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep everyone else from changing the index."""
@@ -90,6 +98,14 @@ class Refresher:
             raise Stalled(
                 "another gitmem process holds the index and has stopped; resume it or end it"
             ) from None
+
+    def _erase(self) -> None:
+        if forgotten.under_way(self._parts.repo.store):
+            from gitmem.index import erasure
+
+            self._adopt(None)
+            erasure.finish(self._parts.repo.store)
+            self._parts.log.close()
 
     def _refresh(self) -> None:
         self._adopt(self._parts.open_snapshot())
@@ -115,7 +131,7 @@ class Refresher:
         snapshot = self._snapshot
         if snapshot is None or snapshot.ledger.stamp != self._parts.log.stamp():
             return False
-        return self._refs_are_known()
+        return self._refs_are_known() and not forgotten.under_way(self._parts.repo.store)
 
     def _refs_are_known(self) -> bool:
         store = self._parts.repo.store

@@ -10,7 +10,7 @@ from gitmem import __version__
 from gitmem.cli import catalog, terminal
 from gitmem.cli.progress import Progress
 from gitmem.errors import GitmemError, UsageError
-from gitmem.memory import Memory
+from gitmem.memory import Memory, internals
 from gitmem.offers import Reply
 
 
@@ -60,6 +60,7 @@ def _dispatch(arguments: list[str]) -> int:
     else:
         where = args.repos[0] if name == "search" and args.repos else None
         with Progress() as progress, Memory.open(where, progress=progress) as memory:
+            internals(memory)[1].finish_erasing()
             reply = command.run(memory, args)
     if getattr(args, "json", False) and reply.data is not None:
         terminal.write_json(reply.data)

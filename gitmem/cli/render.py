@@ -77,12 +77,22 @@ def headline(
     """Kind, age, short id and title, and what became of the event."""
     kind = f"{event.kind:<8}"
     flags = "".join(f" [{one_line(flag)}]" for flag in _flags(labels or {}))
+    if isinstance(ref := event.data.get("shared_from"), str):
+        flags += f" [from {one_line(ref.rpartition('/')[2][:8])}]"
     text = f"{event.title}\n{event.text}"
     span = (0, len(event.title)) if event.title else (1, len(text))
     title = passage(style, text, marks, span, style.width - len(kind) - len(flags) - 16)
     colour = _KIND_COLOURS.get(event.kind, "cyan")
     start = f"{style(colour, kind)} {style('dim', f'{age(event.time):>4}')}"
     return f"{start} {style('yellow', short_id(event))} {title}{style('red', flags)}"
+
+
+def listing(style: Style, events: Sequence[dict[str, Any]], most: int | None) -> Iterator[str]:
+    """A headline for each of the first events, given as JSON."""
+    for event in events[:most]:
+        yield "  " + headline(style, Event(**event))
+    if most and len(events) > most:
+        yield f"  and {len(events) - most:,} more"
 
 
 def file_names(style: Style, files: Sequence[str]) -> str:

@@ -13,10 +13,14 @@ def main(arguments: list[str]) -> None:
     trouble.keep_warnings(repo.store, "worker")
 
     def catch_up() -> None:
-        from gitmem.memory import Memory
+        from gitmem.memory import Memory, internals
+        from gitmem.team import auto
+        from gitmem.upkeep.forget import expire
 
         gc.enable()
         with Memory(repo, repo.root or repo.git_dir, None) as memory:
             memory.search("", limit=1, mode="keyword")  # which also warms the next search's caches
+            auto.run(*internals(memory))
+            expire(*internals(memory))
 
     work(repo.store, catch_up)

@@ -95,7 +95,7 @@ def tokens(text: str) -> str:
         for start, end, unspaced in runs(text):
             if unspaced and len(run := fold(text[start:end])) > 1:
                 found += "".join(f" {GAP} {syllable}" for syllable in run)
-    if _HUMP(text):
+    if not text.islower() and _HUMP(text):
         cased = text.encode("ascii", "replace").translate(_CASED).decode().split()
         humps = (camel_parts(word) for word in cased if not word.islower())
         found += "".join(f" {GAP} {' '.join(parts).lower()}" for parts in humps if parts)

@@ -43,12 +43,12 @@ def key(field: str, value: str) -> str:
 
 def body(event: Event, more: Iterable[str] = ()) -> str:
     """The event's tokens. Those of the title, tags and entities count twice."""
-    heavy = tokens(event.title)
+    heavy, light = tokens(event.title), tokens(event.text)
     if event.tags or event.data:
         heavy = _JOIN([heavy, *map(tokens, event.tags + strings(event.data.get("entities")))])
-    return _JOIN(
-        [heavy, heavy, *map(tokens, (event.text, *more, *event.files[:MAX_FILES_AS_TEXT]))]
-    )
+    if event.files or more:
+        light = _JOIN([light, *map(tokens, (*more, *event.files[:MAX_FILES_AS_TEXT]))])
+    return f"{heavy} {GAP} {heavy} {GAP} {light}"
 
 
 def origin(event: Event) -> str | None:
@@ -63,8 +63,10 @@ def origin(event: Event) -> str | None:
 def fields(event: Event, kind: Kind) -> list[tuple[str, str]]:
     """The exact values that the core indexes."""
     found = [("id", event.id), ("kind", event.kind)]
-    found += [("file", path) for path in event.files]
-    found += [("tag", fold(tag)) for tag in event.tags]
+    for path in event.files:
+        found.append(("file", path))
+    for tag in event.tags:
+        found.append(("tag", fold(tag)))
     if event.author:
         found.append(("author", fold(event.author)))
     if event.commit:
@@ -94,6 +96,10 @@ def _data_fields(event: Event) -> Iterable[tuple[str, str]]:
         quotes = [anchor.get("quote") for anchor in anchors if isinstance(anchor, dict)]
         yield from (("text", quote) for quote in strings(quotes))
         yield "is", "anchored"
+    if data.get("inferred"):
+        yield "is", "inferred"
+    if "shared_from" in data:
+        yield "is", "received"
     if event.kind == "confirmation":
         yield from (("confirms", other) for other in strings(data.get("links")))
     if commit := origin(event):
@@ -118,6 +124,8 @@ def document(
     for field, value in values:
         if field == "text":
             more.append(value)
+        elif len(term := f"{field}:{value}") <= MAX_KEY_CHARACTERS and term.isascii():
+            made.add_text("key", term)  # as `key` would give it, but without the call
         else:
             made.add_text("key", key(field, value))
     text = body(event, more)

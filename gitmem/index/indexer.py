@@ -33,7 +33,9 @@ class Indexer:
         self._progress = progress
         self._writer: tantivy.IndexWriter | None = None
         self._added = 0
-        self._forgotten = forgotten.ids(parts.repo.store)
+        self._plugin_fields = parts.plugins.for_events("gitmem_fields", _values, parts.memory)
+        self._plugin_derive = parts.plugins.for_events("gitmem_derive", _events, parts.memory)
+        self.forgotten = forgotten.ids(parts.repo.store)
         self._fresh: dict[str, object] = {}  # uncommitted ids, and what they were derived from
         snapshot = parts.open_snapshot()
         self.snapshot = snapshot if snapshot and self._follows_log(snapshot) else self._create()
@@ -47,7 +49,7 @@ class Indexer:
 
     def knows(self, id: str) -> bool:
         """Whether an event is in the memory, or was forgotten and must stay out of it."""
-        if id in self._fresh or id in self._forgotten:
+        if id in self._fresh or id in self.forgotten:
             return True
         return self.snapshot.searcher.doc_freq("key", "id:" + id) > 0
 
@@ -109,17 +111,16 @@ class Indexer:
             self._tidy()
 
     def _add(self, seq: int, logged: Event) -> None:
-        parts, ledger = self._parts, self._ledger
+        ledger = self._ledger
         event = restated(logged)
-        kind, millis = parts.kinds[event.kind], times.from_iso(event.time)
+        kind, millis = self._parts.kinds[event.kind], times.from_iso(event.time)
         values = documents.fields(event, kind)
         if event is not logged:
             values.append(("id", logged.id))
             ledger.unsettled.append(event.id)
         if kind.bookkeeping:
             ledger.apply(event)
-        for more in parts.plugins.each("gitmem_fields", _values, event=event, memory=parts.memory):
-            values += more
+        values += self._plugin_fields(event)
         if "derived_from" not in event.data:
             self._derive(seq, event)
         self._open_writer().add_document(documents.document(event, seq, millis, kind, values))
@@ -129,10 +130,9 @@ class Indexer:
         self._added += 1
 
     def _derive(self, seq: int, event: Event) -> None:
-        plugins, memory, misses = self._parts.plugins, self._parts.memory, self._parts.misses
-        for answer in plugins.each("gitmem_derive", _events, event=event, memory=memory):
-            for made in answer:
-                self._derived.setdefault(seq, []).append(_derived_from(event, made))
+        misses = self._parts.misses
+        if derived := self._plugin_derive(event):
+            self._derived[seq] = [_derived_from(event, made) for made in derived]
         if self._parts.misses > misses:
             self._ledger.wanting = [*self._ledger.wanting, seq][-_MAX_WANTING:]
 
@@ -146,7 +146,7 @@ class Indexer:
             except UsageError as error:
                 warn(f"a plugin derived a {made.kind} event that cannot be stored: {error}")
                 continue
-            if event.id in self._forgotten:
+            if event.id in self.forgotten:
                 continue
             source = str(event.data["derived_from"])
             if event.id not in sources:
@@ -252,4 +252,7 @@ def _events(answer: Iterable[Event]) -> list[Event]:
 
 
 def _derived_from(source: Event, made: Event) -> Event:
-    return made.replace(time=made.time or source.time, data=made.data | {"derived_from": source.id})
+    data = made.data | {"derived_from": source.id}
+    if "shared_from" in source.data:
+        data["shared_from"] = source.data["shared_from"]
+    return made.replace(time=made.time or source.time, data=data)

@@ -21,13 +21,13 @@ _CORE = (
 )
 
 
-class Kinds:
+class Kinds(dict[str, Kind]):
+    """Gives a Kind for any name."""
+
     def __init__(self, declared: Iterable[Kind]) -> None:
         self.declared = {kind.name: kind for kind in (*declared, *_CORE)}
-        self._seen = dict(self.declared)
+        super().__init__(self.declared)
 
-    def __getitem__(self, name: str) -> Kind:
-        if name not in self._seen:
-            family = self.declared.get(name.partition(".")[0] + ".*")
-            self._seen[name] = family or Kind(name, _OTHER_WEIGHT)
-        return self._seen[name]
+    def __missing__(self, name: str) -> Kind:
+        family = self.declared.get(name.partition(".")[0] + ".*")
+        return self.setdefault(name, family or Kind(name, _OTHER_WEIGHT))

@@ -33,15 +33,13 @@ class Snapshot:
         if not os.path.isdir(path):
             return None
         segments = store.read_derived(folder, "meta.json").get("segments", ())
+        # Tantivy would miss a segment's positions only in the middle of a search.
+        positions = (f"{path}/{each['segment_id'].replace('-', '')}.pos" for each in segments)
+        writable = os.access(path, os.W_OK, effective_ids=True)
         try:
-            # Tantivy would miss a segment's positions only in the middle of a search.
-            if not all(
-                os.path.exists(f"{path}/{s['segment_id'].replace('-', '')}.pos") for s in segments
-            ):
+            if not all(map(os.path.exists, positions)):
                 return None
-            index = tantivy.Index(
-                SCHEMA, path if os.access(path, os.W_OK, effective_ids=True) else _mirror(path)
-            )
+            index = tantivy.Index(SCHEMA, path if writable else _mirror(path))
             index.config_reader("manual")
             snapshot = cls(index, Ledger(), log, reach)
             saved = store.read_derived(folder, ledger_name(snapshot.searcher.num_docs))

@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-import re
+from datetime import datetime
+from functools import lru_cache
 
 from gitmem import times
 from gitmem.errors import UsageError
-from gitmem.event import Event, complete, to_line
+from gitmem.event import Event, id_of_line, to_line
 from gitmem.log.log import MAX_LINE
 from gitmem.log.redact import Redactor
 
 MAX_NESTING = 64
 
-_ID = re.compile(r"[0-9a-f]{16}").fullmatch
-_KIND = re.compile(r"\w[\w.-]{0,63}").fullmatch
-_OPTIONAL = (str, type(None))
-
 
 def prepare(event: Event, redactor: Redactor) -> tuple[Event, bytes]:
-    """The event as it will be stored, and its line. Raises UsageError if it cannot be."""
+    """The event as it will be stored, and its line. Raises UsageError if it cannot be.
+
+    The time and id that it lacks are filled in, in place.
+    """
     check(event)
     try:
         event = redactor.event(event)
-        if not (event.id and event.time):
-            event = event.replace()
-            complete(event)
+        event.time = event.time or times.now_iso()
         line = to_line(event)
+        event.id = event.id or id_of_line(line)
     except (TypeError, ValueError) as error:
         raise UsageError(f"data must be plain JSON: {error}") from None
     if len(line) > MAX_LINE:
@@ -34,15 +33,15 @@ def prepare(event: Event, redactor: Redactor) -> tuple[Event, bytes]:
 
 
 def check(event: Event) -> None:
-    if not (isinstance(event.kind, str) and _KIND(event.kind) and event.kind == event.kind.lower()):
+    if not (isinstance(event.kind, str) and _is_kind(event.kind)):
         raise UsageError(f"kind must be one lower-case word, not {str(event.kind)[:70]!r}")
-    if event.id and not (isinstance(event.id, str) and _ID(event.id)):
+    if event.id and not (isinstance(event.id, str) and is_id(event.id)):
         raise UsageError("id must be 16 hex digits")
     if not (isinstance(event.title, str) and isinstance(event.text, str)):
         raise UsageError("title and text must be text")
-    for name in ("author", "commit", "session", "branch"):
-        if not isinstance(getattr(event, name), _OPTIONAL):
-            raise UsageError(f"{name} must be text or null")
+    for value in (event.author, event.commit, event.session, event.branch):
+        if value is not None and not isinstance(value, str):
+            raise UsageError("author, commit, session and branch must each be text or null")
     try:
         "".join(event.files + event.tags)
     except TypeError:
@@ -53,9 +52,19 @@ def check(event: Event) -> None:
         _check_nesting(event.data)
     if event.time:
         try:
-            times.from_iso(event.time)
+            datetime.fromisoformat(event.time)
         except (TypeError, ValueError):
             raise UsageError(f"time must be ISO 8601, not {str(event.time)[:60]!r}") from None
+
+
+def is_id(text: str) -> bool:
+    return len(text) == 16 and not text.strip("0123456789abcdef")
+
+
+@lru_cache(256)
+def _is_kind(text: str) -> bool:
+    word = text.replace(".", "").replace("-", "").replace("_", "")
+    return len(text) <= 64 and word.isalnum() and text[0].isalnum() and text == text.lower()
 
 
 def _check_nesting(data: object) -> None:

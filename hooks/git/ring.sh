@@ -18,6 +18,7 @@ rebase=
 # Put a command's output in the spool. The last line says that the note is whole.
 note() {
 	umask @UMASK@
+	note_pull
 	[ -d "$store/spool" ] || command -p mkdir "$store/spool"
 	serial=0
 	while [ -e "$store/spool/$$.$serial" ]; do serial=$((serial + 1)); done
@@ -77,6 +78,11 @@ worker_runs() {
 		words=$(command -p ps -ww -o args= -p "$pid")
 	fi
 	case $words in *-m*gitmem*worker*) ;; *) return 1 ;; esac
+}
+
+# The worker syncs after a pull, if the settings say so.
+note_pull() {
+	case $GIT_REFLOG_ACTION in pull | "pull "*) echo >>"$store/sync-wanted" ;; esac
 }
 
 start_worker() {
