@@ -55,7 +55,8 @@ def settings():
     yield "\n| key | default | committed file | meaning |\n|---|---|---|---|"
     for setting in (*SETTINGS, *catalog.plugins().collect("gitmem_settings", Setting)):
         allowed = "may set" if setting.committed else ""
-        yield f"| `{setting.key}` | `{json.dumps(setting.default)}` | {allowed} | {cell(setting.help)} |"
+        default = json.dumps(setting.default)
+        yield f"| `{setting.key}` | `{default}` | {allowed} | {cell(setting.help)} |"
 
 
 def roff(text):

@@ -198,7 +198,7 @@ class Memory:
                 limit=_within("the limit", limit, 1, MAX_RESULTS),
                 skip=_within("the number to skip", skip, 0, MAX_RESULTS) or 0,
                 max_bytes=self._budget(max_bytes, least=0),
-                events_at=lambda versions: lookup.around(snapshot, versions),
+                events_at=lambda versions: lookup.around(snapshot, versions, parts),
             )
 
     # Recording

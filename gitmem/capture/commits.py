@@ -64,7 +64,7 @@ def _take_in(
     new = [c for c in found if c in deepened or not indexer.knows(commit_event_id(c))]
     done = 0
     for batch in commits.read(parts.repo, new):
-        events = [_event(commit, branches.get(commit.id), commit.id in cuts) for commit in batch]
+        events = [as_event(commit, branches.get(commit.id), commit.id in cuts) for commit in batch]
         events = [revision_of(e, "deepened") if e.commit in deepened else e for e in events]
         prepared = [prepare(event, parts.redactor) for event in events]
         if barred := indexer.forgotten:  # a forgotten commit may be back under another id
@@ -114,7 +114,7 @@ def _branches(walked: dict[str, list[str]], tips: Iterable[tuple[str, str]]) -> 
     return found
 
 
-def _event(commit: commits.Commit, branch: str | None, shallow: bool) -> Event:
+def as_event(commit: commits.Commit, branch: str | None, shallow: bool) -> Event:
     data: dict[str, Any] = {
         "parents": commit.parents,
         "author_time": times.to_iso(commit.author_time * 1000),

@@ -11,9 +11,9 @@ from typing import Any, BinaryIO, NamedTuple
 from gitmem import times
 from gitmem.capture.refresh import Progress
 from gitmem.errors import GitmemError, UsageError
-from gitmem.event import FIELDS, Event, content_id
+from gitmem.event import FIELDS, Event
 from gitmem.index.indexer import Indexer
-from gitmem.log.intake import check, is_id, prepare
+from gitmem.log.intake import is_id, prepare
 from gitmem.log.log import MAX_LINE
 from gitmem.log.redact import Redactor
 
@@ -148,10 +148,7 @@ def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
         tags=_list(record["tags"], "tags") if "tags" in record else (),
         data=data,
     )
-    if not (event.id or event.time):  # the id must not depend on when the file is imported
-        check(event)
-        event.id = content_id(redactor.event(event))
-    return prepare(event, redactor)
+    return prepare(event, redactor, repeatable=True)
 
 
 def _time(value: object) -> str:

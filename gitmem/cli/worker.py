@@ -20,6 +20,9 @@ def main(arguments: list[str]) -> None:
         gc.enable()
         with Memory(repo, repo.root or repo.git_dir, None) as memory:
             memory.search("", limit=1, mode="keyword")  # which also warms the next search's caches
+            parts, refresher = internals(memory)
+            with refresher.current() as snapshot:
+                outcome.warm(parts, snapshot)
             auto.run(*internals(memory))
             expire(*internals(memory))
 

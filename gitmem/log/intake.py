@@ -7,21 +7,24 @@ from functools import lru_cache
 
 from gitmem import times
 from gitmem.errors import UsageError
-from gitmem.event import Event, id_of_line, to_line
+from gitmem.event import Event, content_id, id_of_line, to_line
 from gitmem.log.log import MAX_LINE
 from gitmem.log.redact import Redactor
 
 MAX_NESTING = 64
 
 
-def prepare(event: Event, redactor: Redactor) -> tuple[Event, bytes]:
+def prepare(event: Event, redactor: Redactor, *, repeatable: bool = False) -> tuple[Event, bytes]:
     """The event as it will be stored, and its line. Raises UsageError if it cannot be.
 
-    The time and id that it lacks are filled in, in place.
+    The time and id that it lacks are filled in, in place. A `repeatable` event's id does not
+    depend on the time that is filled in, so importing it again adds nothing.
     """
     check(event)
     try:
         event = redactor.event(event)
+        if repeatable and not (event.id or event.time):
+            event.id = content_id(event)
         event.time = event.time or times.now_iso()
         line = to_line(event)
         event.id = event.id or id_of_line(line)

@@ -85,12 +85,12 @@ def _versions(
     message = f"no commit has a file {path}"
     if shallow_commits(repo):
         message += " in this shallow clone (`git fetch --unshallow` gets the rest)"
-    if head and (near := _near_name(repo, head, path)):
+    if head and (near := near_name(repo, head, path)):
         message += f"; did you mean {near}?"
     raise GitmemError(message)
 
 
-def _near_name(repo: Repo, head: str, path: str) -> str | None:
+def near_name(repo: Repo, head: str, path: str) -> str | None:
     """A file of the same name in another folder, or of a like name in the same folder."""
     import difflib
 

@@ -47,7 +47,7 @@ def paired(one, other, runs=21):
 
 
 def peak(*command, cwd):
-    """The time and peak resident bytes of a process, started from a small one that lends it none."""
+    """The time and peak resident bytes of a process, started by a small one, to inherit none."""
     report = (
         "import os, sys; print(os.wait4(os.spawnvp(1, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
     )

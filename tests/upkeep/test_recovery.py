@@ -107,12 +107,13 @@ def test_writers_and_readers_at_once(repo):
 
 
 def test_a_stopped_process_that_holds_the_index(filled):
-    hold = "import fcntl, os, sys; f = open(sys.argv[1]); fcntl.flock(f, fcntl.LOCK_EX); print(flush=True); sys.stdin.read()"
+    hold = "import fcntl, sys; fcntl.flock(f := open(sys.argv[1]), fcntl.LOCK_EX); input('\\n')"
     command = [sys.executable, "-c", hold, filled.store / "refresh.lock"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
         holder.stdout.readline()
         filled.mem("note", "meanwhile")
         done = filled.mem("search", "kind:*")
+        holder.communicate(b"\n")
     assert "Second" in done.stdout
     assert "has stopped" in done.stderr
     assert everything(filled) == [*EVERYTHING, "meanwhile"]
