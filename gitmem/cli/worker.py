@@ -14,6 +14,7 @@ def main(arguments: list[str]) -> None:
 
     def catch_up() -> None:
         from gitmem.memory import Memory, internals
+        from gitmem.recall import outcome
         from gitmem.team import auto
         from gitmem.upkeep.forget import expire
 
@@ -23,7 +24,7 @@ def main(arguments: list[str]) -> None:
             parts, refresher = internals(memory)
             with refresher.current() as snapshot:
                 outcome.warm(parts, snapshot)
-            auto.run(*internals(memory))
-            expire(*internals(memory))
+            auto.run(parts, refresher)
+            expire(parts, refresher)
 
     work(repo.store, catch_up)
