@@ -16,14 +16,15 @@ from gitmem.vql.tree import AnyOf, Field, Node, Not
 from gitmem.vql.values import moment
 
 MIN_COMMIT_PREFIX = 7
+_MAX_SESSION_EDITS = 5000
 
 HELP = {
     "kind": "kinds of event, such as decision,guard.*",
     "file": "a file under any of its names, a folder or a pattern",
     "since": "from an age (30d), a date or a time",
     "until": "up to an age, a date or a time",
-    "commit": "a commit, by 7 or more characters of any id it has had",
-    "session": "an agent's conversation, by the start of its id",
+    "commit": "a commit and its prompts, by 7 or more characters of any id it has had",
+    "session": "an agent's conversation and its commits, by the start of its id",
     "author": "part of a name or address",
     "branch": "the branch that it was first seen on",
     "tag": "a tag",
@@ -66,17 +67,34 @@ class CoreFilters:
     def until(self, value: str) -> Condition:
         return Period(None, moment("until", value, self._now, end=True))
 
-    def commit(self, value: str) -> Match:
+    def commit(self, value: str) -> Condition:
         prefixes = _listed(value.lower())
         if not prefixes or not all(map(is_commit_prefix, prefixes)):
             raise UsageError(
                 f"commit: takes {MIN_COMMIT_PREFIX} or more hex digits of an id, not {value!r}"
             )
         commits = {commit for prefix in prefixes for commit in commits_like(self._snapshot, prefix)}
-        return Match("commit", *self._snapshot.ledger.lineage(commits))
+        snapshot = self._snapshot
+        own = Match("commit", *snapshot.ledger.lineage(commits))
+        if not snapshot.has("kind", "edit"):
+            return own
+        from gitmem.recall import why
 
-    def session(self, value: str) -> Match:
-        return Match("session", *self._snapshot.values("session", value.lower()))
+        current = snapshot.all(Match("origin", *map(snapshot.ledger.current, commits)))
+        edits = why.edits_in(self._parts, snapshot, current)
+        return own | Match("id", *(e.id for e in edits + why.prompts_of(snapshot, edits)))
+
+    def session(self, value: str) -> Condition:
+        snapshot = self._snapshot
+        own = Match("session", *snapshot.values("session", value.lower()))
+        if not (edits := snapshot.lines(snapshot.query(own & Match("kind", "edit")))):
+            return own
+        from gitmem.recall import why
+
+        latest = list(snapshot.events(edits[-_MAX_SESSION_EDITS:]))
+        return own | Match(
+            "id", *(c.id for c in why.commits_holding(self._parts, snapshot, latest))
+        )
 
     def author(self, value: str) -> Match:
         wanted = fold(value)

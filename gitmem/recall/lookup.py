@@ -15,6 +15,7 @@ from gitmem.vql.conditions import Condition, Match
 
 _MAX_LINKED = 100
 _MAX_AROUND = 2000
+_MAX_VERSIONS = 500  # the newest, which are matched to edits
 _MIN_COMMIT_PREFIX = 4  # as in git
 
 
@@ -69,13 +70,13 @@ def commit_events(parts: Parts, snapshot: Snapshot, commits: set[str]) -> list[E
     """The events of commits that git has. One that the memory lacks is read, and not recorded."""
     found = {e.commit: e for e in snapshot.all(Match("origin", *commits))}
     if missing := sorted(commits - found.keys()):
-        from gitmem.capture.commits import _event
+        from gitmem.capture.commits import as_event
         from gitmem.git.commits import read
         from gitmem.git.reach import shallow_commits
 
         cuts = shallow_commits(parts.repo)
         for batch in read(parts.repo, missing):
-            found |= {c.id: parts.redactor.event(_event(c, None, c.id in cuts)) for c in batch}
+            found |= {c.id: parts.redactor.event(as_event(c, None, c.id in cuts)) for c in batch}
     return list(found.values())
 
 
@@ -92,16 +93,36 @@ def show(parts: Parts, snapshot: Snapshot, name: str) -> dict[str, Any]:
         if origin(event) and not parts.repo.resolve(event.commit):
             about["gone"] = True
     related &= ~Match("id", event.id) & ~Match("is", "bookkeeping")
-    linked = [
-        e.to_dict() | labels(parts, snapshot, e) for e in find(snapshot, related, _MAX_LINKED)
-    ]
+    work = _work_of(parts, snapshot, event)
+    if event.kind == "commit" and work:
+        about["sessions"] = list(dict.fromkeys(e.session for e in work if e.session))
+    others = dict.fromkeys([*work, *find(snapshot, related, _MAX_LINKED)])
+    linked = [e.to_dict() | labels(parts, snapshot, e) for e in others]
     return event.to_dict() | about | {"linked": linked}
 
 
-def around(snapshot: Snapshot, versions: list[tuple[str, str]]) -> dict[str, list[Event]]:
+def _work_of(parts: Parts, snapshot: Snapshot, event: Event) -> list[Event]:
+    """A commit's prompts and edits; a prompt's or an edit's commits, and each other."""
+    if event.kind not in ("commit", "prompt", "edit") or not snapshot.has("kind", "edit"):
+        return []
+    from gitmem.recall import why
+
+    if event.kind == "commit":
+        edits = why.edits_in(parts, snapshot, [event])
+        return [*why.prompts_of(snapshot, edits), *edits[:_MAX_LINKED]]
+    if event.kind == "edit":
+        return [*why.commits_holding(parts, snapshot, [event]), *why.prompts_of(snapshot, [event])]
+    edits = why.edits_of(snapshot, event)
+    return [*why.commits_holding(parts, snapshot, edits), *edits[:_MAX_LINKED]]
+
+
+def around(
+    snapshot: Snapshot, versions: list[tuple[str, str]], parts: Parts | None = None
+) -> dict[str, list[Event]]:
     """The memory around each version of a file, given newest first as (commit, path).
 
-    That is what belongs to the commit, and what named the file while that version was the latest.
+    That is the prompts and edits that wrote the version, what belongs to its commit, and what
+    named the file while that version was the latest.
     """
     commits = {commit for commit, _ in versions}
     paths = {path for _, path in versions}
@@ -109,8 +130,9 @@ def around(snapshot: Snapshot, versions: list[tuple[str, str]]) -> dict[str, lis
     wanted &= ~Match("kind", "commit", "tool") & ~Match("is", "bookkeeping")
     events = find(snapshot, wanted, _MAX_AROUND)
     dated = find(snapshot, Match("origin", *commits), None) if events else []
-    found: dict[str, list[Event]] = {}
-    for event in events:
+    found = _written(parts, snapshot, dated[:_MAX_VERSIONS], paths) if parts else {}
+    placed = {event.id for some in found.values() for event in some}
+    for event in (event for event in events if event.id not in placed):
         home = (
             event.commit if event.commit in commits else snapshot.ledger.current(event.commit or "")
         )
@@ -120,3 +142,14 @@ def around(snapshot: Snapshot, versions: list[tuple[str, str]]) -> dict[str, lis
         if home in commits:
             found.setdefault(home, []).append(event)
     return found
+
+
+def _written(
+    parts: Parts, snapshot: Snapshot, commits: list[Event], paths: set[str]
+) -> dict[str, list[Event]]:
+    if not snapshot.has("kind", "edit"):
+        return {}
+    from gitmem.recall.why.links import edits_by_commit, prompts_of
+
+    held = edits_by_commit(parts, snapshot, commits, paths)
+    return {commit: prompts_of(snapshot, edits) + edits for commit, edits in held.items()}

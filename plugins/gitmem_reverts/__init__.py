@@ -1,1 +1,42 @@
-"""The reverts plugin."""
+"""Reverts: what was tried and taken back becomes a learning, and its commit says so."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from gitmem import Event, Memory, hookimpl
+
+__all__: list[str] = []
+
+
+@hookimpl
+def gitmem_derive(event: Event) -> Iterable[Event] | None:
+    if not _may_revert(event):
+        return None
+    from gitmem_reverts import messages
+
+    return messages.learnings(event)
+
+
+@hookimpl
+def gitmem_fields(event: Event) -> Mapping[str, Iterable[str]] | None:
+    if not _may_revert(event):
+        return None
+    from gitmem_reverts import messages
+
+    return {"revert": messages.index_values(event)}
+
+
+@hookimpl
+def gitmem_annotate(event: Event, memory: Memory) -> Mapping[str, Any] | None:
+    if not (event.commit and (event.kind == "commit" or "derived_from" in event.data)):
+        return None
+    from gitmem_reverts import standing
+
+    return standing.labels(event, memory)
+
+
+def _may_revert(event: Event) -> bool:
+    if event.kind != "commit" or not event.commit:
+        return False
+    title = event.title.lower()
+    return "revert" in title or title.startswith(("reapply", "reland")) or "revert" in event.text

@@ -93,9 +93,9 @@ def _content(parts: Parts, path: str) -> tuple[str, bytes]:
         raise UsageError(f"{path or '.'} is a folder, and why takes one file")
     if head and (content := parts.objects.read(head, path)) is not None:
         return head, content
-    from gitmem.recall.history import _near_name
+    from gitmem.recall.history import near_name
 
-    near = head and _near_name(parts.repo, head, path)
+    near = head and near_name(parts.repo, head, path)
     raise GitmemError(f"there is no file {path}" + (f"; did you mean {near}?" if near else ""))
 
 

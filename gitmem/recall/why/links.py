@@ -98,7 +98,8 @@ def read_patches(repo: Repo, commits: Iterable[str], paths: Iterable[str] = ()) 
     except GitError:
         if len(commits) == 1:
             return []
-        return [patch for commit in commits for patch in read_patches(repo, [commit], paths)]
+        halves = commits[: len(commits) // 2], commits[len(commits) // 2 :]
+        return [patch for half in halves for patch in read_patches(repo, half, paths)]
 
 
 def _patches(
