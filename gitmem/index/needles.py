@@ -14,10 +14,13 @@ _SCORED_EXPANSIONS = 64
 
 
 class Needle(NamedTuple):
-    """Tokens in a row. Only a lone word goes by its stem; in a prefix, the last token is open."""
+    """Tokens in a row. Only a lone word goes by its stem; in a prefix, the last token is open.
+
+    A `text` needle is one plain substring, which is only ever highlighted.
+    """
 
     tokens: tuple[str, ...]
-    how: Literal["stem", "exact", "prefix"]
+    how: Literal["stem", "exact", "prefix", "text"]
     parts: tuple[str, ...] = ()  # another way to match: a camelCase word's parts, in a row
 
 

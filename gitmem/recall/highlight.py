@@ -1,6 +1,9 @@
 """Finding a query's words in an event's text, to show them."""
 
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from gitmem.index import analysis
@@ -22,6 +25,9 @@ def spans(text: str, needles: Sequence[Needle]) -> list[Span]:
     """Where the needles are, in code points, in order and not overlapping."""
     if not needles:
         return []
+    if needles[0].how == "text":
+        places = literal(needles[0].tokens[0]).finditer(text)
+        return [place.span() for place in islice(places, MAX_SPANS)]
     found: list[Span] = []
     for row in _rows(text[:_SCANNED]):
         for needle in needles:
@@ -35,6 +41,12 @@ def spans(text: str, needles: Sequence[Needle]) -> list[Span]:
         else:
             merged.append((start, end))
     return merged[:MAX_SPANS]
+
+
+def literal(text: str) -> re.Pattern[str]:
+    """Finds this text in any letter case, composed or not."""
+    forms = {text, unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
+    return re.compile("|".join(map(re.escape, sorted(forms))), re.IGNORECASE)
 
 
 def excerpt(text: str, marks: Sequence[Span], width: int, begin: int = 0) -> Span:

@@ -63,10 +63,18 @@ class Hit:
             for start, end in self._marks[:_MAX_MATCHES]
         ]
 
+    @cached_property
+    def lines(self) -> list[dict[str, Any]]:
+        """In the mode `text`, the lines that match. The title, if there is one, is line 1."""
+        if not self._needles or self._needles[0].how != "text":
+            return []
+        return [{"line": number, "text": self._text[a:b]} for number, (a, b) in _lines_of(self)]
+
     def to_dict(self) -> dict[str, Any]:
         found = {"score": self.score, "snippet": self.snippet, "matches": self.matches}
         files = {} if self.rehydrated is None else {"rehydrated": self.rehydrated}
-        return self.event.to_dict() | self.labels | found | files
+        lines = {"lines": self.lines} if self.lines else {}
+        return self.event.to_dict() | self.labels | found | lines | files
 
     def __repr__(self) -> str:
         return f"<Hit {self.score:.3g} {self.event!r}>"
@@ -83,6 +91,32 @@ class Hit:
 def marks_of(hit: Hit) -> tuple[str, list[highlight.Span]]:
     """The text that a hit's offsets count in, and all of its matches."""
     return hit._text, hit._marks
+
+
+def needles_of(hit: Hit) -> Sequence[Needle]:
+    return hit._needles
+
+
+def _lines_of(hit: Hit) -> list[tuple[int, highlight.Span]]:
+    """The number of each line with a match, and the stretch of it around the first."""
+    text, found = hit._text, dict[int, highlight.Span]()
+    number, at = int(bool(hit.event.title)), 0
+    for start, end in hit._marks:
+        number, at = number + text.count("\n", at, start), start
+        begin = max(text.rfind("\n", 0, start) + 1, start - _CONTEXT)
+        rest = text[end : end + _SNIPPET].partition("\n")[0].removesuffix("\r")
+        found.setdefault(number, (begin, end + len(rest)))
+    return list(found.items())
+
+
+def shortened(hit: Hit, event: Event) -> Hit:
+    """The same hit on a shorter copy of its event. Line numbers stay those of the whole."""
+    if event == hit.event:
+        return hit
+    made = Hit(event, hit.score, hit.factors, hit.labels | {"shortened": True}, hit._needles)
+    made.lines = hit.lines[: max(1, len(made._marks))]
+    made.rehydrated = hit.rehydrated
+    return made
 
 
 class Results(list[Hit]):

@@ -26,6 +26,10 @@ def plugin_filters(parts: Parts) -> dict[str, Filter]:
     return found
 
 
+def filter_names(parts: Parts) -> list[str]:
+    return [*filters.HELP, *plugin_filters(parts)]
+
+
 class Plan:
     """`text` is the scored part, if there are words. `required` and `excluded` are the filters."""
 
@@ -64,6 +68,11 @@ class Plan:
         """Any query, or all events, under this plan's filters."""
         excluded = [*self.excluded, *(self.defaults.values() if defaults else ())]
         return combine([scored, *self.required] if scored else self.required, excluded)
+
+    def words(self) -> str:
+        """The query without its filters and exclusions."""
+        parts = (part for node in self.nodes for part in getattr(node, "nodes", (node,)))
+        return " ".join(part.text for part in parts if isinstance(part, Word | Phrase))
 
     def fields(self) -> Iterator[Field]:
         """The filters that the query asks for, leaving out the negated ones."""

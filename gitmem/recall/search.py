@@ -1,6 +1,7 @@
-"""Keyword search: from a query's text to its ranked, labelled hits."""
+"""From a request to its ranked, labelled hits. Keywords are answered here, the rest in `modes`."""
 
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tantivy import Query
 
@@ -13,6 +14,11 @@ from gitmem.index.snapshot import Snapshot, combine
 from gitmem.recall.hits import Hit, Results
 from gitmem.recall.labels import labels
 from gitmem.recall.plan import Plan
+
+if TYPE_CHECKING:
+    from gitmem.recall.modes.router import Router
+
+RERANK_TOKENS = 2000
 
 _CACHED = 50
 _CACHE_LIFE = 5 * 60_000  # milliseconds; scores depend on age, if only slightly
@@ -37,15 +43,16 @@ class Request(NamedTuple):
 class Answer:
     """A ranking, before its events are read and labelled. This is what the cache keeps.
 
-    `factors` explains the scores by line, where they are not those of a keyword search.
+    `factors` explains the scores by line, where they are not those of a keyword search. `scores`
+    has a question's every candidate, also those that did not make the ranking.
     """
 
     def __init__(self, mode: str, plan: Plan, ranked: list[Ranked]) -> None:
-        self.mode = mode
-        self.ranked = ranked
+        self.mode, self.plan, self.ranked = mode, plan, ranked
         self.needles = plan.needles
         self.hints = list(plan.hints)
         self.factors: dict[int, dict[str, float]] = {}
+        self.scores: dict[int, float] = {}
         self.about: dict[str, str | int] = {}
         self.keeps = not plan.follows_the_clock
 
@@ -59,9 +66,37 @@ class Searcher:
         self._generation = self._hits = self._misses = 0
 
     def search(self, request: Request) -> Results:
+        budget = request.max_tokens or (RERANK_TOKENS if request.rerank else None)
+        if budget:  # files get about half of it
+            request = request._replace(max_bytes=min(request.max_bytes, budget * 2))
+        if request.repos:
+            from gitmem.recall.modes import repos
+
+            results = repos.search(self._parts.base, request, self._search_elsewhere)
+        else:
+            results = self._search_here(request)
+        if budget:
+            from gitmem.recall.modes.budget import fit
+
+            fit(results, budget)
+        return results
+
+    def embed(self) -> dict[str, Any]:
+        with self._refresher.current() as snapshot:
+            self._parts.repo.make_store()
+            return self._router.embed(snapshot)
+
+    def cache_stats(self) -> dict[str, int]:
+        size = len(self._cache)
+        return {"size": size, "capacity": _CACHED, "hits": self._hits, "misses": self._misses}
+
+    def clear_cache(self) -> None:
+        self._cache.clear()
+
+    def _search_here(self, request: Request) -> Results:
         with self._refresher.current() as snapshot:
             answer = self._answer(snapshot, request)
-            results = results_of(self._parts, snapshot, request.query, answer)
+            results = _results(self._parts, snapshot, request.query, answer)
         if request.rehydrate:
             from gitmem.recall.rehydrate import rehydrate
 
@@ -71,44 +106,39 @@ class Searcher:
                 hit.rehydrated = found
         return results
 
-    def cache_stats(self) -> dict[str, int]:
-        size = len(self._cache)
-        return {"size": size, "capacity": _CACHED, "hits": self._hits, "misses": self._misses}
-
-    def clear_cache(self) -> None:
-        self._cache.clear()
+    def _search_elsewhere(self, root: str, request: Request) -> Results:
+        with type(self._parts.memory).open(root, progress=self._refresher.progress) as memory:
+            other: Searcher = memory._searcher
+            return other._search_here(request)
 
     def _answer(self, snapshot: Snapshot, request: Request) -> Answer:
-        if self._generation != self._refresher.generation:
+        if self._generation != self._refresher.generation:  # the memory or a ref has changed
             self._generation = self._refresher.generation
             self._cache.clear()
+        plain = request.mode == "keyword" and not (request.rerank or request.hyde)
+        key = request if plain else (request, self._router.state())
         now = times.now()
-        key = request
         made, answer = self._cache.pop(key, (now, None))
         if answer and 0 <= now - made < _CACHE_LIFE:
             self._hits += 1
         else:
             self._misses += 1
-            if request.mode == "keyword":
+            made = now
+            if plain:
                 answer = keyword(self._parts, snapshot, request, now)
             else:
-                from gitmem.recall.modes import prose
-
-                said = prose.is_prose(request.query)
-                plan = Plan(self._parts, snapshot, request.query, now, any_word=True, prose=said)
-                if said and plan.needles:
-                    text = prose.any_term(prose.terms(snapshot, plan.needles))
-                    plan.text = text
-                    ranked = rank(snapshot, plan, plan.query(), request.limit, None)
-                    answer = Answer("keyword", plan, ranked)
-                else:
-                    answer = keyword(self._parts, snapshot, request, now)
-            made = now
+                answer = self._router.answer(snapshot, request, now)
         if answer.keeps:
             self._cache[key] = made, answer
             if len(self._cache) > _CACHED:
                 del self._cache[next(iter(self._cache))]
         return answer
+
+    @cached_property
+    def _router(self) -> "Router":
+        from gitmem.recall.modes.router import Router
+
+        return Router(self._parts, self._refresher.progress)
 
 
 def keyword(parts: Parts, snapshot: Snapshot, request: Request, now: int) -> Answer:
@@ -123,20 +153,22 @@ def keyword(parts: Parts, snapshot: Snapshot, request: Request, now: int) -> Ans
     return answer
 
 
-def results_of(parts: Parts, snapshot: Snapshot, query: str, answer: Answer) -> Results:
+def _results(parts: Parts, snapshot: Snapshot, query: str, answer: Answer) -> Results:
     """Made afresh each time, so labels are current and no caller can spoil the cache."""
-    found = []
-    for score, _, seq, recency in answer.ranked:
-        if event := snapshot.event(seq):
-            if seq in answer.factors:
-                factors = dict(answer.factors[seq])
+    hits = []
+    for found in answer.ranked:
+        if event := snapshot.event(found.seq):
+            if found.seq in answer.factors:
+                factors = dict(answer.factors[found.seq])
             else:
-                factors = keyword_factors(score, parts.kinds[event.kind].weight, recency)
-            found.append(Hit(event, score, factors, labels(parts, snapshot, event), answer.needles))
-    return Results(found, query, answer.mode, answer.hints, answer.about)
+                factors = keyword_factors(found, parts.kinds[event.kind].weight)
+            now = labels(parts, snapshot, event)
+            hits.append(Hit(event, found.score, factors, now, answer.needles))
+    return Results(hits, query, answer.mode, answer.hints, answer.about)
 
 
-def keyword_factors(score: float, weight: float, recency: float) -> dict[str, float]:
+def keyword_factors(found: Ranked, weight: float) -> dict[str, float]:
+    score, _, _, recency = found
     return {"bm25": score / recency / weight, "kind_weight": weight, "recency": recency}
 
 

@@ -1,5 +1,6 @@
 """`git mem search`."""
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
@@ -8,11 +9,14 @@ from gitmem.cli.render import INDENT
 from gitmem.cli.terminal import Style, one_line
 from gitmem.errors import UsageError
 from gitmem.git import hooks
-from gitmem.memory import Memory, internals
+from gitmem.memory import MAX_RESULTS, Memory, internals
 from gitmem.offers import Reply
 from gitmem.recall import highlight
-from gitmem.recall.hits import Hit, marks_of
+from gitmem.recall.hits import Hit, Results, marks_of, needles_of
+from gitmem.recall.search import RERANK_TOKENS
 from gitmem.settings import MODES
+
+_LINES = 10
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +30,13 @@ def configure(parser: ArgumentParser) -> None:
     add("--rehydrate", action="store_true", help="add the files as they were")
     add("--max-bytes", type=int, metavar="N", help="the budget for those files (51,200)")
     add("--compact", action="store_true", help="summaries alone, one line each")
-    add("--mode", type=str.lower, choices=MODES, help="how to search")
+    add("--mode", type=str.lower, choices=MODES, metavar="MODE", help=", ".join(MODES))
+    add("--semantic", action="store_const", const="hybrid", dest="mode", help="--mode hybrid")
+    add("--hyde", action="store_true", help="also search with a made-up answer")
+    add("-r", "--rerank", action="store_const", const=True, help="look closer at the best results")
+    add("--no-rerank", action="store_const", const=False, dest="rerank", help="do not")
+    add("-t", "--max-tokens", type=int, metavar="N", help="fit the output (2,000 under -r)")
+    add("--repo", action="append", dest="repos", metavar="PATH", help="search there; repeatable")
 
 
 def protect(parser: ArgumentParser, arguments: list[str]) -> list[str]:
@@ -39,7 +49,8 @@ def protect(parser: ArgumentParser, arguments: list[str]) -> list[str]:
             query += rest
         elif argument in actions or (name in actions and name.startswith("--")):
             value = None if equals or actions[name].nargs == 0 else next(rest, None)
-            options.append(argument if value is None else f"{name}={value}")
+            long = actions[name].option_strings[-1]
+            options.append(argument if value is None else f"{long}={value}")
         elif argument.startswith("--") and argument[2].isalpha() and " " not in argument:
             parser.error(f"{name} is not an option (to search for it, put `--` before it)")
         else:
@@ -53,6 +64,9 @@ def run(memory: Memory, args: Namespace) -> Reply:
         query = f"kind:{''.join(args.kinds.split())} {query}".strip()
     if not query.strip():
         raise UsageError("say what to search for, as in `git mem search kind:decision since:30d`")
+    budget = RERANK_TOKENS if args.max_tokens is None and args.rerank else args.max_tokens
+    # Lines cost less than JSON, so they are fitted here, by what is really printed.
+    by_lines = bool(budget and 0 < budget <= MAX_RESULTS and not args.json)
     results = memory.search(
         query,
         limit=args.limit,
@@ -60,16 +74,26 @@ def run(memory: Memory, args: Namespace) -> Reply:
         any_word=args.any,
         recency=not args.no_recency,
         rehydrate=args.rehydrate and not args.compact,
-        max_bytes=args.max_bytes,
+        max_bytes=_file_budget(memory, args.max_bytes, budget) if by_lines else args.max_bytes,
+        rerank=args.rerank,
+        max_tokens=MAX_RESULTS if by_lines else budget,
+        hyde=args.hyde,
+        repos=map(os.path.abspath, args.repos or ()),
     )
+    printer = Printer(results, args, whole=by_lines)
+    if by_lines:
+        from gitmem.recall.modes.budget import fit
+
+        fit(results, budget, printer.cost)
     hints = results.hints if results else ["no results", *results.hints]
     if any(file["truncated"] for hit in results for file in hit.rehydrated or ()):
         hints.append("some files were cut; raise --max-bytes, or use `git mem show ID PATH`")
-    if not hooks.installed(internals(memory)[0].repo.store):
+    if not args.repos and not hooks.installed(internals(memory)[0].repo.store):
         hints.append("`git mem init` adds the hooks that keep this memory current")
     if not args.json:
-        style = Style()
-        lines = (line for hit in results for line in _lines(style, hit, args))
+        if (args.mode or memory.config("search.mode")) != "keyword" or results.details:
+            hints.insert(0, _how(results))
+        lines = (line for hit in results for line in printer.lines(hit))
         return Reply(None, render.joined(lines), hints=hints)
     reply = results.to_dict()
     if args.explain:
@@ -78,28 +102,78 @@ def run(memory: Memory, args: Namespace) -> Reply:
     return Reply(reply, "", hints=hints)
 
 
-def _lines(style: Style, hit: Hit, args: Namespace) -> Iterator[str]:
-    event = hit.event
-    text, marks = marks_of(hit)
-    yield render.headline(style, event, hit.labels, marks)
-    if args.explain:
-        factors = " × ".join(f"{name} {value:.3g}" for name, value in hit.factors.items())
-        working = f"score {hit.score:.3g} = {factors}" if hit.score else "no score: newest first"
-        yield INDENT + style("dim", working.replace("_", " "))
-    if args.compact:
-        return
-    columns = style.width - len(INDENT) - 2
-    begin = len(event.title) + 1 if event.title else 1 + render.fitting(event.text, columns - 20)
-    worth_it = any(end > begin for _, end in marks) or (event.title and event.kind != "commit")
-    if worth_it and text[begin:].strip():
-        wide = render.fitting(text[begin : begin + columns], columns)
-        start, _ = highlight.excerpt(text, marks, max(wide, columns // 2), begin)
-        passage = render.passage(style, text, marks, (start, len(text)), columns)
-        yield INDENT + "…" * (start > begin) + passage
-    if hit.rehydrated:
-        yield from _files(style, hit)
-    elif event.files:
-        yield render.file_names(style, event.files)
+def _file_budget(memory: Memory, given: int | None, budget: int) -> int:
+    return min(memory.config("rehydrate.max_bytes"), budget * 2) if given is None else given
+
+
+def _how(results: Results) -> str:
+    details = results.details
+    how = f"the mode was {results.mode}" + ", by any word" * ("any_word" in details)
+    if "fused" in details:
+        how += f" ({details['sparse']} by words, {details['dense']} by meaning)"
+    return how + ", reranked" * ("reranker" in details)
+
+
+class Printer:
+    """Hits as lines. With `whole`, all of a hit's text is shown, as it was fitted to a budget."""
+
+    def __init__(self, results: Results, args: Namespace, *, whole: bool) -> None:
+        self._style, self._args, self._whole = Style(), args, whole
+        self._columns = self._style.width - len(INDENT) - 2
+        roots = {hit.labels["repo"] for hit in results} if args.repos else set()
+        names = {root: os.path.basename(root) for root in roots}
+        self._repos = names if len(set(names.values())) == len(roots) else {r: r for r in roots}
+
+    def cost(self, hit: Hit) -> int:
+        from gitmem import tokens
+
+        return tokens.estimate("\n".join(self.lines(hit)) + "\n")
+
+    def lines(self, hit: Hit) -> Iterator[str]:
+        style, event = self._style, hit.event
+        labels = {name: value for name, value in hit.labels.items() if name != "shortened"}
+        headline = render.headline(style, event, labels, marks_of(hit)[1])
+        if self._repos:
+            name = one_line(self._repos[labels["repo"]]).ljust(max(map(len, self._repos.values())))
+            headline = f"{style('green', name)} {headline}"
+        yield headline
+        if self._args.explain:
+            factors = " × ".join(f"{name} {value:.3g}" for name, value in hit.factors.items())
+            why = f"score {hit.score:.3g} = {factors}" if hit.score else "no score: newest first"
+            yield INDENT + style("dim", why.replace("_", " "))
+        if self._args.compact:
+            return
+        yield from self._numbered(hit) if hit.lines else self._passage(hit)
+        if hit.rehydrated:
+            yield from _files(style, hit)
+        elif event.files:
+            yield render.file_names(style, event.files)
+
+    def _numbered(self, hit: Hit) -> Iterator[str]:
+        for line in hit.lines[:_LINES]:
+            text = line["text"]
+            marks = highlight.spans(text, needles_of(hit))
+            shown = render.passage(self._style, text, marks, (0, len(text)), self._columns - 6)
+            yield f"{INDENT}{self._style('dim', str(line['line']) + ':')} {shown}"
+        if len(hit.lines) > _LINES:
+            yield INDENT + self._style("dim", "(and more lines; `git mem show` has them all)")
+
+    def _passage(self, hit: Hit) -> Iterator[str]:
+        event, columns = hit.event, self._columns
+        text, marks = marks_of(hit)
+        begin = len(event.title) + 1
+        if not event.title:
+            begin += render.fitting(event.text, columns - 20)
+        if not text[begin:].strip():
+            return
+        if self._whole:
+            span = (len(event.title) + 1, len(text))
+            yield INDENT + render.passage(self._style, text, marks, span, 2 * len(text) + 2)
+        elif any(end > begin for _, end in marks) or (event.title and event.kind != "commit"):
+            wide = render.fitting(text[begin : begin + columns], columns)
+            start, _ = highlight.excerpt(text, marks, max(wide, columns // 2), begin)
+            passage = render.passage(self._style, text, marks, (start, len(text)), columns)
+            yield INDENT + "…" * (start > begin) + passage
 
 
 def _files(style: Style, hit: Hit) -> Iterator[str]:

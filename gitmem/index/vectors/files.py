@@ -4,7 +4,7 @@
 - `coarse` and `fine`: the high and the low bytes of the unit vector, in 16-bit fixed point.
 
 A row counts once all three files have it, and `keys` is written last. Files never shrink, because
-other processes have them mapped: a torn end is written over, and an erased row is filled with zeros.
+other processes have them mapped: a torn end is written over, and an erased row is zeroed.
 """
 
 import os

@@ -1,0 +1,160 @@
+"""Loading the embedder, and giving vectors to the events that lack them."""
+
+import hashlib
+import math
+import os
+import re
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from tantivy import FieldType, Query
+
+from gitmem import crash, times
+from gitmem.errors import GitmemError
+from gitmem.event import Event, from_line, id_of_line, restated
+from gitmem.index import ranking
+from gitmem.index.parts import Parts
+from gitmem.index.snapshot import SCHEMA, Snapshot, combine
+from gitmem.index.vectors import files, switch
+from gitmem.index.vectors.table import Table, Vector
+from gitmem.vql.conditions import Match
+
+_NOISE = Match("kind", "tool") | Match("is", "bookkeeping")
+_BATCH = 64
+_PASSAGE = 900  # characters; about what the model reads at once
+_MAX_PASSAGES = 4
+_FILES_NAMED = 5
+_STATE = "state.json"
+
+
+class Embedding:
+    """A loaded model and its vectors."""
+
+    def __init__(self, parts: Parts) -> None:
+        self._parts = parts
+        self.name = switch.name(parts)
+        embedder, model = switch.chosen(parts)
+        parts.plugins.add("minilm", "gitmem.index.vectors.minilm")
+        self._model = parts.plugins.first("gitmem_embedder", name=embedder, model=model)
+        if self._model is None:
+            raise GitmemError(f"no plugin has the embedder {embedder!r}; see semantic.embedder")
+        width = self.vectors(["width"]).shape[1]
+        digest = hashlib.blake2b(os.fsencode(self.name), digest_size=8).hexdigest()
+        self.table = Table(files.Files(parts.repo.store, f"{digest}-{width}", width))
+        self._complete: object = None  # the state of the log at which none was waiting
+
+    def vectors(self, texts: Sequence[str]) -> Vector:
+        """A unit vector for each text."""
+        clean = [text.encode(errors="replace").decode() for text in texts]
+        try:
+            found = np.array(self._model(clean), np.float32)
+            if found.ndim != 2 or len(found) != len(texts) or not found.size:
+                raise ValueError(f"it gave the shape {found.shape} for {len(texts)} texts")
+            if not np.isfinite(found).all():
+                raise ValueError("it gave a value that is not a number")
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise GitmemError(f"the embedder {self.name} failed: {cause}") from error
+        found /= np.maximum(np.linalg.norm(found, axis=1, keepdims=True), 1e-12)
+        return found
+
+    def catch_up(
+        self, snapshot: Snapshot, progress: Callable[[str, int, int], None], seconds: float
+    ) -> tuple[int, int]:
+        """Embed for about that long. Says how many events were embedded, and how many wait."""
+        state = (snapshot.ledger.cursor, snapshot.ledger.last_id)
+        if not self.table.reload() and self._complete == state:
+            return 0, 0
+        self._complete = None
+        deadline, done = time.monotonic() + seconds, 0
+        waiting = self._waiting(snapshot)
+        while done < len(waiting) and time.monotonic() < deadline:
+            progress("Embedding", done, len(waiting))
+            self._embed(batch := waiting[done : done + _BATCH])
+            done += len(batch)
+        self.table.reload()
+        if done == len(waiting):
+            crash.point("embed.before_state")
+            self._save(snapshot.ledger.cursor)
+            self._complete = state
+        return done, len(waiting) - done
+
+    def _waiting(self, snapshot: Snapshot) -> list[int]:
+        """The lines without a vector, those that would rank highest first."""
+        later = Query.range_query(SCHEMA, "seq", FieldType.Integer, self._settled(), None)
+        query = combine([later], [snapshot.query(_NOISE)])
+        if not (count := snapshot.count(query)):
+            return []
+        addresses = [address for _, address in snapshot.searcher.search(query, count, False).hits]
+        known, now = set(self.table.seqs.tolist()), times.now()
+        columns = (snapshot.column(name, addresses) for name in ("seq", "time", "weight"))
+        order = [
+            (math.log2(2 + weight) * ranking.recency(now - when), when, seq)
+            for seq, when, weight in zip(*columns, strict=True)
+            if seq not in known
+        ]
+        return [seq for *_, seq in sorted(order, reverse=True)]
+
+    def _embed(self, seqs: list[int]) -> None:
+        log, keys, texts = self._parts.log, [], []
+        for seq in sorted(seqs):
+            if line := log.get(seq):
+                event = restated(from_line(line))
+                for passage in passages(event):
+                    restates = event.id if re.fullmatch("[0-9a-f]{16}", event.id) else "0" * 16
+                    keys.append((seq, id_of_line(line), restates))
+                    texts.append(passage)
+        if not texts:
+            return
+        vectors = self.vectors(texts)
+        with files.locked(self._parts.repo.store):
+            self.table.reload()
+            # Meanwhile another process may have embedded an event, or forgotten it.
+            known = set(self.table.seqs[self.table.rows_of(seqs)].tolist())
+            new = [at for at, key in enumerate(keys) if key[0] not in known and log.get(key[0])]
+            if new:
+                self.table.append([keys[at] for at in new], vectors[new])
+
+    def _settled(self) -> int:
+        """The line before which all have their vectors, unless the files or the log lost some."""
+        saved = self._parts.repo.store.read_derived("vectors", self.table.files.folder, _STATE)
+        cursor, rows = saved.get("cursor"), saved.get("rows")
+        if self._drop_strays() or not (isinstance(cursor, int) and isinstance(rows, int)):
+            return 0
+        return (
+            cursor if rows <= len(self.table.seqs) and saved.get("last") == self._id(cursor) else 0
+        )
+
+    def _drop_strays(self) -> bool:
+        """Erase the vectors of lines that the log lost from its end, as it reuses their numbers."""
+        table, strays = self.table, []
+        for row in np.argsort(table.seqs, kind="stable")[::-1]:
+            if table.seqs[row] < 0 or self._id(int(table.seqs[row]) + 1) == table.id_at(row):
+                break
+            strays.append(int(row))
+        if strays:
+            with files.locked(self._parts.repo.store):
+                table.files.blank(strays)
+            table.reload()
+        return bool(strays)
+
+    def _save(self, cursor: int) -> None:
+        store, place = self._parts.repo.store, ("vectors", self.table.files.folder, _STATE)
+        state = {"cursor": cursor, "last": self._id(cursor), "rows": len(self.table.seqs)}
+        if store.read_derived(*place) != state:
+            store.write_derived(*place, value=state)
+
+    def _id(self, cursor: int) -> str:
+        """The id of the line before this one."""
+        line = self._parts.log.get(cursor - 1) if cursor else None
+        return id_of_line(line) if line else ""
+
+
+def passages(event: Event) -> list[str]:
+    """What stands for an event: the start of its text in pieces, each under its title."""
+    title, text = event.title[: _PASSAGE // 3], event.text[: _PASSAGE * _MAX_PASSAGES].strip()
+    pieces = re.findall(rf"(?s)\S.{{0,{_PASSAGE}}}(?!\S)|\S{{1,{_PASSAGE}}}", text) or [""]
+    names = " ".join([*event.tags, *event.files][:_FILES_NAMED])
+    parts = ((title, piece, names) for piece in pieces[:_MAX_PASSAGES])
+    return ["\n".join(filter(None, part)) or event.kind for part in parts]

@@ -1,0 +1,54 @@
+"""The events nearest to a vector, among those that a query's filters let through."""
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
+
+from tantivy import Query
+
+from gitmem.index.snapshot import Snapshot
+from gitmem.index.vectors.table import Table, Vector
+from gitmem.vql.conditions import Match
+
+_CHECKING_COSTS = 10  # times as much for an event as listing it does, with the misses
+
+
+def nearest(
+    snapshot: Snapshot,
+    table: Table,
+    query: Vector,
+    k: int,
+    narrow: Callable[[Query | None], Query],
+    *,
+    selective: bool,
+) -> dict[int, float]:
+    """The cosines of the k best, by line, the best first.
+
+    A narrow filter's events are listed and compared one by one. Under a broad one that would take
+    too long, so the nearest of all are checked against it, more of them each time.
+    """
+    total = len(table.seqs)
+    allowed = snapshot.count(narrow(None)) if selective else snapshot.searcher.num_docs
+    fetch, estimates = 2 * k * max(1, total // max(allowed, 1)), None
+    while fetch * _CHECKING_COSTS // 2 < allowed and fetch < total:
+        estimates = table.estimates(query) if estimates is None else estimates
+        near = list(islice(table.best(query, table.shortlist(estimates, fetch)), fetch))
+        ids = snapshot.query(Match("id", *(table.id_at(row) for row, _, _ in near)))
+        passed = set(snapshot.lines(narrow(ids))) - snapshot.hidden
+        if len(found := _first((row for row in near if row[1] in passed), k)) == k:
+            return found
+        fetch *= 8
+    return cosines(table, query, set(snapshot.lines(narrow(None))) - snapshot.hidden, k)
+
+
+def cosines(table: Table, query: Vector, seqs: Collection[int], k: int) -> dict[int, float]:
+    return _first(table.best(query, table.rows_of(seqs)), k)
+
+
+def _first(rows: Iterable[tuple[int, int, float]], k: int) -> dict[int, float]:
+    """An event counts as its nearest passage."""
+    found: dict[int, float] = {}
+    for _, seq, cosine in rows:
+        found.setdefault(seq, cosine)
+        if len(found) == k:
+            break
+    return found

@@ -1,0 +1,103 @@
+"""One model's vectors, mapped into memory, and the rows that are nearest to a query."""
+
+import os
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gitmem.index.vectors.files import KEY, Files
+from gitmem.index.vectors.sketch import Sketch
+
+Vector = NDArray[np.float32]
+Rows = NDArray[np.intp]
+
+_KEY = np.dtype([("seq", "<i8"), ("id", ">u8"), ("restates", ">u8")])
+_ONE = 32767
+_BLOCK = 512  # rows that fit in the processor's cache as floats
+_FEW_ROWS = 20_000  # a sketch does not pay below this
+_SHORTLIST = 1500  # rows whose estimate is checked, and
+_PER_RESULT = 15  # so many more for each result
+_SAMPLING = 16
+
+
+class Table:
+    """`seqs` has each row's line in the log, or -1 where it was erased."""
+
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._stamp: object = None
+        self._sketch: Sketch | None = None
+        self._scans = 0
+        self.seqs: NDArray[np.int64] = np.empty(0, np.int64)
+        self.reload()
+
+    def reload(self) -> bool:
+        """Follow the files, and say whether they had changed."""
+        rows = self.files.rows()
+        status = os.stat(self.files.path("keys")) if rows else None
+        stamp = (rows, status and (status.st_ino, status.st_mtime_ns))
+        if stamp == self._stamp:
+            return False
+        self._coarse = self._mapped("coarse", np.int8, (rows, self.files.width))
+        self._fine = self._mapped("fine", np.uint8, (rows, self.files.width))
+        keys = self._mapped("keys", _KEY, (rows,))
+        seqs = np.where((keys["id"] != 0) & (keys["seq"] >= 0), keys["seq"], -1)
+        if (sketch := self._sketch) and not (
+            0 <= rows - sketch.rows < _FEW_ROWS // 4
+            and np.array_equal(seqs[: sketch.rows], self.seqs[: sketch.rows])
+        ):
+            self._sketch = None
+        self._stamp, self._ids, self.seqs = stamp, keys["id"], seqs
+        return True
+
+    def id_at(self, row: int) -> str:
+        return f"{int(self._ids[row]):016x}"
+
+    def append(self, keys: Sequence[tuple[int, str, str]], vectors: Vector) -> None:
+        packed = b"".join(KEY.pack(seq, *map(bytes.fromhex, ids)) for seq, *ids in keys)
+        fixed = np.rint(vectors * _ONE).clip(-_ONE, _ONE).astype(np.int16)
+        coarse, fine = (fixed >> 8).astype(np.int8), (fixed & 255).astype(np.uint8)
+        self.files.append(packed, coarse.tobytes(), fine.tobytes())
+
+    def rows_of(self, seqs: Collection[int]) -> Rows:
+        wanted = np.zeros(max(seqs, default=0) + 2, bool)  # the last stands for all other lines
+        wanted[list(seqs)] = True
+        return np.flatnonzero(wanted.take(np.minimum(self.seqs, len(wanted) - 1)))
+
+    def best(self, query: Vector, rows: Rows) -> Iterator[tuple[int, int, float]]:
+        """Each row with its line and exact cosine, the nearest first."""
+        rows = rows[self.seqs[rows] >= 0]
+        cosines = np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _BLOCK):
+            some = rows[start : start + _BLOCK]
+            high, low = (plane[some].astype(np.float32) for plane in (self._coarse, self._fine))
+            cosines[start : start + _BLOCK] = (high @ query * 256 + low @ query) / _ONE
+        for at in np.argsort(-cosines):
+            yield int(rows[at]), int(self.seqs[rows[at]]), float(cosines[at])
+
+    def estimates(self, query: Vector) -> NDArray[Any]:
+        """For `shortlist`. Only a process that asks twice pays for making a sketch."""
+        self._scans += 1
+        if self._sketch is None and self._scans > 1 and len(self.seqs) > _FEW_ROWS:
+            self._sketch = Sketch(self._coarse)
+        if self._sketch:
+            return self._sketch.estimates(query)
+        rough = np.empty(len(self.seqs), np.float32)
+        for start in range(0, len(rough), _BLOCK):
+            rough[start : start + _BLOCK] = self._coarse[start : start + _BLOCK] @ query
+        return rough
+
+    def shortlist(self, estimates: NDArray[Any], k: int) -> Rows:
+        """Rows among which the k nearest are, with all that are newer than the estimates."""
+        place = (_SHORTLIST + _PER_RESULT * k) // _SAMPLING
+        if place >= len(sample := estimates[::_SAMPLING]):
+            return np.arange(len(self.seqs))
+        likely = np.flatnonzero(estimates >= np.partition(sample, -place)[-place])
+        return np.concatenate([likely, np.arange(len(estimates), len(self.seqs))])
+
+    def _mapped(self, name: str, kind: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+        if not shape[0]:
+            return np.empty(shape, kind)
+        return np.asarray(np.memmap(self.files.path(name), kind, "r", shape=shape))
