@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from gitmem import Advice, Event, Match, Memory
-from gitmem_errors.fixes import Fix, fixes
+from gitmem_errors.fixes import fixes
 from gitmem_errors.ledger import Ledger, fingerprint
 
 _LOOKED_AT = 100
@@ -30,12 +30,32 @@ def at_start(memory: Memory) -> Iterator[Advice]:
 def at_failure(memory: Memory, run: Event) -> Iterator[Advice]:
     from gitmem_errors.runs import errors_of
 
-    keys = [fingerprint(error) for error in errors_of(run, memory.root or "")]
-    known = ((key, fix) for key in keys if (fix := telling_fix(memory, key)))
-    for key, fix in islice(known, _MAX_FIXES):
-        yield Advice(fix.error, f"Was fixed on {fix.time[:10]} by {fix.words()} (error:{key}).")
+    told = set[str]()
+    for error in errors_of(run, memory.root or ""):
+        for key in _known_as(memory, error):
+            # A flaky test's pass teaches nothing.
+            useful = (fix for fix in islice(fixes(memory, key), 10) if fix.files or fix.commit_id)
+            if key not in told and (fix := next(useful, None)):
+                told.add(key)
+                note = f"Was fixed on {fix.time[:10]} by {fix.words()} (error:{key})."
+                yield Advice(fix.error, note)
+                break
+        if len(told) == _MAX_FIXES:
+            return
 
 
-def telling_fix(memory: Memory, key: str) -> Fix | None:
-    """The latest fix that changed something. A flaky test's pass teaches nothing."""
-    return next((fix for fix in islice(fixes(memory, key), 10) if fix.files or fix.commit_id), None)
+def _known_as(memory: Memory, error: Event) -> Iterator[str]:
+    """Its fingerprint, and then those of the same test where either message was cut short.
+
+    That is so when only pytest's summary is left of a long run.
+    """
+    from gitmem_errors.noise import steady
+
+    yield fingerprint(error)
+    for other in memory.find(Match("error.test", error.data["place"]), limit=_MAX_OPEN):
+        for cut, whole in ((error, other), (other, error)):
+            start = cut.title.partition("...")[0]
+            if cut.title == f"{error.data['place']} failed":
+                start = error.data["place"]
+            if start != cut.title and steady(whole.title).startswith(steady(start)):
+                yield fingerprint(other)

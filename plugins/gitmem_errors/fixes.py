@@ -11,6 +11,7 @@ COMMIT_WITHIN = 7 * 86_400_000  # of the pass
 
 _MAX_EVENTS = 500
 _MAX_FILES = 100
+_MAX_PULLED = 50
 _MAX_SHARED = 1000
 
 
@@ -117,7 +118,18 @@ def _commits_between(memory: Memory, failed: Event, check: Event) -> list[Event]
     if _head(check) or millis(check.time) % 1000 == 0:
         made_after = {commit.id for commit in _commits(memory, check, millis(check.time), [])}
         later = [commit for commit in later if commit.id not in made_after]
-    return [commit for commit in later if _beside(commit, failed, check)]
+    made = [commit for commit in later if _beside(commit, failed, check)]
+    return made or _brought_in(memory, _head(failed), _head(check))
+
+
+def _brought_in(memory: Memory, old: str | None, new: str | None) -> list[Event]:
+    """The commits by which HEAD moved on. Those of a pull were made before the failure."""
+    found: list[Event] = []
+    while old and new and new != old and len(found) < _MAX_PULLED:
+        found += (commits := memory.find(Match("origin", new), limit=1))
+        parents = commits[0].data.get("parents") if commits else None
+        new = str(parents[0]) if isinstance(parents, list) and parents else None
+    return found if new == old else []
 
 
 def _commit_after(

@@ -83,9 +83,7 @@ def _pytest(lines: list[str]) -> Iterator[Failure]:
         if line[:1] == "_" and (header := re.fullmatch(r"_+ (.*[^_ ].*) _+", line)):
             name = re.sub(r"^ERROR (?:at \w+ of|collecting) ", "", header[1])
             sections.setdefault(name, []).append(body := [])
-        elif found := re.match(
-            r"(?:FAILED|ERROR) (\S+?\.py(?:::[^\s[]+(?:\[.*?\])?)?)( - |$)", line
-        ):
+        elif found := re.match(_LISTED, line):
             listed.append((found[1], line[found.end() :]))
         elif line.startswith(("===", "---")):
             body = []
@@ -117,11 +115,8 @@ def _raised(body: list[str]) -> str:
 
 def _test(test: str, name: str, message: str, body: list[str]) -> Failure:
     message = message.replace("AssertionError: assert ", "assert ", 1)
-    identity = (
-        basename(test.partition("::")[0]),
-        basename(name) if name == test else name,
-        message,
-    )
+    file, mark, _ = test.partition("::")
+    identity = (basename(file), name if mark else "", message)
     title = f"{test}: {message}" if message else f"{test} failed"
     return Failure("pytest", title, identity, test, body[-_EXCERPT_LINES:])
 
@@ -212,9 +207,10 @@ def _stacks(lines: list[str]) -> Iterator[Failure]:
                 own = next((frame for frame in frames if not re.search(_LIBRARY, frame)), "")
                 said = [shown for shown in excerpt[: excerpt.index(frames[0])] if shown][:3]
                 said = said if line.endswith(":") else said[:1]
-                path = re.search(r"[ (](?:file://)?(/[^:]+):\d", own)
+                path = re.search(r"[ (](?:file://)?([^ (:]+\.[cm]?[jt]sx?):\d", own)
                 title, place = " ".join(said), path[1] if path else ""
-                yield Failure("node", title, (title, own.removesuffix(" {")), place, excerpt)
+                where = re.sub(r"[^ (]*/", "", own.removesuffix(" {"))
+                yield Failure("node", title, (title, where), place, excerpt)
 
 
 _READERS: tuple[tuple[tuple[str, ...], Callable[[list[str]], Iterator[Failure]]], ...] = (

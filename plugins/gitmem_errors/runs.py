@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 
 
 def errors_of(run: Event, root: str) -> list[Event]:
-    steps, failures, _ = _outcome(run)
+    steps, failures, _ = _outcome(run, root)
     about = {"command": command_of(run)[:_MAX_COMMAND], "exit": _status(run)}
     about |= {name: run.data[name] for name in ("cwd", "agent") if name in run.data}
     if all(step.program in checks.CASUAL for step in steps):
@@ -53,7 +53,7 @@ def errors_of(run: Event, root: str) -> list[Event]:
 def fields(event: Event, root: str) -> dict[str, list[str]]:
     """What the ledger reads."""
     if event.kind in ("check", "tool"):
-        steps, _, passed = _outcome(event)
+        steps, _, passed = _outcome(event, root)
         keys = checks.shown(steps, passed, root) if passed else ()
         return {"error.passed": [ledger.stamp(key, event) for key in keys]}
     key = ledger.fingerprint(event)
@@ -66,6 +66,7 @@ def fields(event: Event, root: str) -> dict[str, list[str]]:
     return found | {
         "error.seen": [ledger.stamp(key, event)],
         "error.check": [f"{key} {check}" for check in needed],
+        "error.test": [_text(event, "place")] if _text(event, "tool") == "pytest" else [],
         "error.branch": [] if event.data.get("casual") else [event.branch or ""],
     }
 
@@ -74,9 +75,9 @@ def command_of(run: Event) -> str:
     return _text(run, "command") or run.title
 
 
-def result(run: Event) -> str:
+def result(run: Event, root: str) -> str:
     """`passed`, `failed` or `unknown`."""
-    steps, failures, passed = _outcome(run)
+    steps, failures, passed = _outcome(run, root)
     if failures:
         return "failed"
     return "passed" if passed and set(checks.main_steps(steps)) <= set(passed) else "unknown"
@@ -84,13 +85,13 @@ def result(run: Event) -> str:
 
 def checks_run(run: Event, root: str) -> set[str]:
     """The keys that the run would give if it passed."""
-    main = checks.main_steps(_outcome(run).steps)
+    main = checks.main_steps(_outcome(run, root).steps)
     return checks.shown(main, main, root)
 
 
 def checks_covering(run: Event, root: str) -> set[str]:
     """The keys of this check and of wider ones."""
-    return checks.needed(_outcome(run).steps, "", "", root)
+    return checks.needed(_outcome(run, root).steps, "", "", root)
 
 
 def fingerprint_of(error: Event) -> str:
@@ -103,13 +104,14 @@ def fingerprint_of(error: Event) -> str:
     return (known[0] if known else said).fingerprint
 
 
-def _outcome(run: Event) -> Outcome:
+def _outcome(run: Event, root: str) -> Outcome:
     command = command_of(run)
     status, is_check = _status(run), run.kind == "check"
     steps = _steps(command, _text(run, "cwd"))
     if status == 0 and all(step.vouched for step in checks.main_steps(steps)):
         return Outcome(steps, [], [step for step in steps if step.vouched])
-    return _judge(command, _text(run, "cwd"), status, is_check, run.text)
+    text = run.text.replace(root + "/", "") if root else run.text
+    return _judge(command, _text(run, "cwd"), status, is_check, text)
 
 
 @lru_cache(maxsize=2)  # an event is indexed and then derived from
@@ -166,7 +168,8 @@ def _steps(command: str, folder: str) -> list[Step]:
 
 
 def _files(failure: Failure, steps: list[Step], root: str) -> list[str]:
-    folder = checks.culprits(steps, failure.tool)[0].folder
+    from_root = failure.tool in ("python", "node")  # they print whole paths
+    folder = "." if from_root else checks.culprits(steps, failure.tool)[0].folder
     path = checks.located(failure.place.partition("::")[0], folder, root)
     return [path] if failure.place and path != "." and not path.startswith(("/", "..", "<")) else []
 

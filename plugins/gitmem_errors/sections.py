@@ -98,7 +98,7 @@ def _checks(memory: Memory, work: Work, branch: str | None) -> list[dict[str, An
             fresh = False
         elif covered.isdisjoint(runs.checks_covering(event, memory.root or "")):
             covered |= runs.checks_run(event, memory.root or "")
-            result = runs.result(event)
+            result = runs.result(event, memory.root or "")
             current = fresh and not _changed_since(memory, event, work)
             found.append({
                 "id": event.id, "time": event.time, "command": runs.command_of(event),

@@ -44,11 +44,11 @@ def changes(memory: Memory, old: Event, new: Event, commits: Iterable[Event]) ->
         return None
     before, after = uncommitted(old), uncommitted(new)
     committed = {path for commit in commits for path in commit.files}
+    paths = sorted({*before, *after, *sorted(committed)[:_MAX_FILES]})
     return [
         path
-        for path in sorted({*before, *after, *committed})
-        if (path not in before and path not in after)
-        or _content(memory, old, before, path, committed)
+        for path in paths
+        if _content(memory, old, before, path, committed)
         != _content(memory, new, after, path, committed)
     ]
 
@@ -77,7 +77,7 @@ def _in_git(memory: Memory, commit: str, path: str) -> str:
     try:
         content = memory.read(commit, path)
     except GitmemError:
-        return "unknown"
+        return commit  # which this clone no longer has
     return "" if content is None else _checksum(content[:_MAX_BYTES], len(content))
 
 
