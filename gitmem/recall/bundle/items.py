@@ -11,7 +11,7 @@ from gitmem.recall.hits import Hit, marks_of
 LONGEST = 3200  # characters of an item, whatever the budget
 
 _PASSAGE = 400  # characters; a longer share is spent on several passages
-_FLAGS = ("drifted", "reverted", "abandoned", "inferred")
+_FLAGS = ("drifted", "reverted", "abandoned", "not_in_current_branch", "inferred")
 
 
 class Item:
@@ -19,7 +19,7 @@ class Item:
         self.hit = hit
         self.event = hit.event
         self.citations = citations
-        self.said: set[str] = set()  # lines that another item gives
+        self.said = {""}  # lines to leave out: the blank ones, and those that another item gives
 
     @property
     def freshness(self) -> str:
@@ -45,7 +45,7 @@ class Item:
             begin = len(self.event.title) + 1
             shown = f"{title}\n{_passages(text, marks, begin, width - len(title))}"
         lines = (line.rstrip() for line in shown.splitlines())
-        return "\n".join(line for line in lines if _bare(line) not in {"", *self.said}), not whole
+        return "\n".join(line for line in lines if _bare(line) not in self.said), not whole
 
     def to_dict(self, summary: str) -> dict[str, Any]:
         about = {"id": self.event.id, "kind": self.event.kind, "summary": summary}

@@ -29,21 +29,24 @@ _MAX_COMPARISONS = 30  # for each text, which keeps the work linear
 
 def groups(events: Sequence[Event]) -> list[list[Event]]:
     """The events, with those that say the same together: the fullest first, then as given."""
-    texts = [_words(f"{event.title} {event.text}") for event in events]
+    titles = [_words(event.title) for event in events]
+    texts = [title + _words(event.text) for title, event in zip(titles, events, strict=True)]
     turning = set(_words(_TURNING))
     found: dict[int, list[Event]] = {}
-    exact: dict[tuple[str, ...], list[int]] = {}
+    exact: dict[tuple[str, ...], list[int]] = {}  # by a whole text, or a title
     holders: dict[str, list[int]] = {}  # a word -> the groups' first texts that have it
     for at in sorted(range(len(events)), key=lambda at: -len(texts[at])):
         event, words = events[at], texts[at]
         rarest = min((holders.get(word, []) for word in words), key=len, default=[])
         for other in [*exact.get(words, [])[-_MAX_COMPARISONS:], *rarest[-_MAX_COMPARISONS:]]:
-            if _same_place(event, events[other]) and _repeats(words, texts[other], turning):
+            same = (words and words == titles[other]) or _repeats(words, texts[other], turning)
+            if same and _same_place(event, events[other]):
                 found[other].append(event)
                 break
         else:
             found[at] = [event]
-            exact.setdefault(words, []).append(at)
+            for key in {words, titles[at]} - {()}:
+                exact.setdefault(key, []).append(at)
             for word in set(words):
                 holders.setdefault(word, []).append(at)
     return [found[at] for at in sorted(found)]
