@@ -22,7 +22,7 @@ def installed(store: Store | None) -> list[list[str]]:
 
 def cached(store: Store | None, file: str, kind: type[T], find: Callable[[], T]) -> T:
     """What `find` gives, kept in a derived file until a package is installed or removed."""
-    where = _environment()
+    where = environment()
     kept = store.read_derived(file) if store else {}
     entries = kept.get("entries")
     if kept.get("environment") == where and isinstance(entries, kind):
@@ -36,7 +36,7 @@ def cached(store: Store | None, file: str, kind: type[T], find: Callable[[], T])
     return found
 
 
-def _environment() -> list[str]:
+def environment() -> list[str]:
     """An install or a removal touches a folder on the path. The script's own folder is not one."""
     folders = sys.path if sys.flags.safe_path else sys.path[1:]
     return [f"{path} {os.stat(path).st_mtime_ns}" for path in folders if os.path.isdir(path)]

@@ -78,6 +78,7 @@ class Memory:
         """
         from gitmem.recall.search import Request
 
+        self._refresher.recheck()
         config = self._parts.config
         if (mode := config["search.mode"] if mode is None else mode) not in MODES:
             raise UsageError(f"the mode must be one of {', '.join(MODES)}, not {mode!r}")
@@ -215,6 +216,7 @@ class Memory:
         """Record an event as made here and now, and return it as stored: masked, with its id."""
         from gitmem.capture import notes
 
+        self._refresher.recheck()
         return notes.record(self._parts, event)
 
     def confirm(self, id: str) -> Event:
@@ -372,6 +374,7 @@ class Memory:
 
     def config(self, key: str) -> Any:
         """A setting's value."""
+        self._refresher.recheck()
         return self._parts.settings()[key]
 
     def set_config(self, key: str, value: object, *, scope: str = "clone") -> None:
@@ -380,7 +383,6 @@ class Memory:
 
         self._parts.repo.make_store()
         settings.change(self._parts.settings(), scope, key, value)
-        vars(self._parts).pop("redactor", None)
 
     def plugins(self) -> list[dict[str, Any]]:
         """Each installed plugin: its name, version, state and hooks."""

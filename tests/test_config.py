@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from gitmem import Memory
+
 
 def test_later_files_win_and_lists_add_up(repo):
     assert repo.mem("config", "search.limit").stdout == "20\n"
@@ -76,3 +78,12 @@ def test_a_bad_file_is_named_with_the_cause(repo, content, cause):
 def test_a_bad_change_is_refused(repo, arguments, cause):
     assert cause in repo.mem("config", *arguments, status=2).stderr
     assert not (repo.store / "config.toml").exists()
+
+
+def test_a_long_lived_memory_takes_up_changed_settings(repo):
+    with Memory.open(repo.path) as memory:
+        assert memory.note("one acme1").title == "one acme1"
+        repo.mem("config", "redact.patterns", "acme[0-9]")
+        repo.mem("config", "search.limit", "1")
+        assert memory.note("one acme2").title == "one [REDACTED:pattern]"
+        assert len(memory.search("one")) == 1

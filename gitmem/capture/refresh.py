@@ -36,6 +36,7 @@ class Refresher:
     @contextmanager
     def current(self) -> Iterator[Snapshot]:
         """The index with all that is pending taken in. It stays the same until the block ends."""
+        self.recheck()
         if not self._busy and not self._is_current():
             self._refresh()
         assert self._snapshot is not None
@@ -44,6 +45,11 @@ class Refresher:
             yield self._snapshot
         finally:
             self._busy -= 1
+
+    def recheck(self) -> None:
+        """Take up any change of settings or plugins, unless in the middle of some work."""
+        if not self._busy and self._parts.recheck():
+            self._adopt(None)
 
     def settle_for_less(self) -> bool:
         """Use the index as it is from now on, to meet a deadline. False if there is none."""
@@ -59,6 +65,7 @@ class Refresher:
 
         parts = self._parts
         with self.locked():
+            self.recheck()
             self._erase()
             parts.log.absorb()
             if rebuild:
@@ -129,9 +136,10 @@ class Refresher:
 
     def _is_current(self) -> bool:
         snapshot = self._snapshot
-        if snapshot is None or snapshot.ledger.stamp != self._parts.log.stamp():
+        if snapshot is None or forgotten.under_way(self._parts.repo.store):
             return False
-        return self._refs_are_known() and not forgotten.under_way(self._parts.repo.store)
+        # In this order, since whoever catches up writes the log first and the refs' stamp last.
+        return self._refs_are_known() and snapshot.ledger.stamp == self._parts.log.stamp()
 
     def _refs_are_known(self) -> bool:
         store = self._parts.repo.store

@@ -14,7 +14,7 @@ from gitmem.index import analysis, documents
 from gitmem.index.ledger import Ledger
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import SCHEMA, Snapshot, ledger_name
-from gitmem.log import forgotten
+from gitmem.log import forgotten, overflow
 from gitmem.log.intake import check, prepare
 from gitmem.vql.conditions import Match
 
@@ -98,7 +98,7 @@ class Indexer:
         self.follow()
         self.commit()
         self._settle()
-        self._ledger.stamp = stamp
+        self._ledger.stamp = "" if overflow.waiting(self._parts.repo.store) else stamp
         self._save(self.snapshot.searcher.num_docs)
         self.close()
         self.snapshot.forget_head()

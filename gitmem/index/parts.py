@@ -1,9 +1,12 @@
 """The open parts of one repository's memory, which the layers above work on."""
 
+import importlib
+import os
 import zlib
 from functools import cached_property
 from typing import Any
 
+from gitmem import discovery
 from gitmem.config import Config
 from gitmem.git.reach import Reach
 from gitmem.git.repo import Repo
@@ -32,6 +35,22 @@ class Parts:
         self.log = Log(repo.store)
         self.reach = Reach(repo)
         self.misses = 0  # how often a plugin has asked for an object that this clone lacks
+        self._surroundings = self._look_around()
+
+    def recheck(self) -> bool:
+        """Notice changed settings or plugins, as a long-lived process must. True if there are any."""
+        before, self._surroundings = self._surroundings, self._look_around()
+        if before == self._surroundings:
+            return False
+        importlib.invalidate_caches()
+        self.config.reload()
+        for name in ("plugins", "kinds", "redactor", "folder"):
+            vars(self).pop(name, None)
+        return True
+
+    def _look_around(self) -> list[object]:
+        files = (os.stat(path) for path in self.config.paths.values() if os.path.exists(path))
+        return [*discovery.environment(), *((f.st_ino, f.st_mtime_ns, f.st_size) for f in files)]
 
     @cached_property
     def plugins(self) -> Plugins:

@@ -25,7 +25,8 @@ def prepare(event: Event, redactor: Redactor, *, repeatable: bool = False) -> tu
         event = redactor.event(event)
         if repeatable and not (event.id or event.time):
             event.id = content_id(event)
-        event.time = event.time or times.now_iso()
+        if not (len(event.time) == 20 and event.time[4::3] == "--T::Z"):
+            event.time = times.to_iso(times.from_iso(event.time)) if event.time else times.now_iso()
         line = to_line(event)
         event.id = event.id or id_of_line(line)
     except (TypeError, ValueError) as error:
