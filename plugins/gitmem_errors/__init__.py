@@ -125,7 +125,7 @@ def gitmem_summary(work: Work, memory: Memory) -> Iterable[Section]:
 def gitmem_share(memory: Memory) -> Iterable[Event]:
     from gitmem_errors import fixes
 
-    return fixes.records(memory)
+    return memory.cached(fixes.records)
 
 
 def _is_run(event: Event) -> bool:

@@ -75,8 +75,12 @@ def fix_between(memory: Memory, failure: Mark, passed: Mark) -> Fix:
     return Fix(error, check.time, check, edits, files, commit, commit.commit if commit else None)
 
 
-def records(memory: Memory) -> Iterator[Event]:
+def records(memory: Memory) -> list[Event]:
     """What the team gets: each fix's fingerprint, title, files and commit, and nothing else."""
+    return list(_records(memory))
+
+
+def _records(memory: Memory) -> Iterator[Event]:
     ledger, left = memory.cached(Ledger), _MAX_SHARED
     settled = set(memory.values("error.committed"))
     for fingerprint in ledger.fingerprints():

@@ -31,7 +31,8 @@ def stamp(key: str, event: Event) -> str:
     """The indexed form of a mark. Those of one key sort by time."""
     source = event.data.get("derived_from")
     run = source if isinstance(source, str) and source.isalnum() else event.id
-    return f"{key} {millis(event.time):015} {event.id} {run} {event.branch or ''}"
+    branch = (event.branch or "").replace(" ", "_")
+    return f"{key} {millis(event.time):015} {event.id} {run} {branch}"
 
 
 def fingerprint(event: Event) -> str:
@@ -55,19 +56,20 @@ class Ledger:
         self._memory = memory
         self._values: dict[str, dict[str, list[str]]] = {}
         self._whole: set[str] = set()
-        self._passes: dict[str, dict[str, list[Mark]]] = {}
+        self._passes: dict[str, dict[str, list[str]]] = {}
+        self._repairs: dict[str, dict[str, tuple[Mark, Mark]]] = {}
         self._arrivals: dict[int, dict[str, int]] = {}
 
     def fingerprints(self) -> list[str]:
         """Every error, the most recently seen first."""
         latest: dict[str, str] = {}
-        for field in (FIX, "error.check", "error.seen"):
+        for field in (FIX, "error.seen", "error.check", "error.passed"):
             found = self._values[field] = {}
             for value in self._memory.values(field):
                 key, _, rest = value.partition(" ")
                 found.setdefault(key, []).append(rest)
             self._whole.add(field)
-            if field != "error.check":
+            if field in (FIX, "error.seen"):
                 latest |= {key: values[-1] for key, values in found.items()}
         return sorted(latest, key=latest.__getitem__, reverse=True)
 
@@ -95,6 +97,12 @@ class Ledger:
                 yield failure, passed
             later = failure
 
+    def repair_of(self, fingerprint: str, id: str) -> tuple[Mark, Mark] | None:
+        """The repair that followed this very failure, if one did."""
+        if fingerprint not in self._repairs:
+            self._repairs[fingerprint] = {pair[0].id: pair for pair in self.repairs(fingerprint)}
+        return self._repairs[fingerprint].get(id)
+
     def shared(self, fingerprint: str) -> list[Mark]:
         """The fixes that were sent to the team or came from it, oldest first."""
         return list(map(_mark, self._of(FIX, fingerprint)))
@@ -103,28 +111,27 @@ class Ledger:
         first = None
         for key in self._of("error.check", fingerprint):
             for marks in self._counting(key, failure):
-                for at in range(bisect_left(marks, (failure.time,)), len(marks)):
-                    if first and marks[at].time > first.time:
+                for at in range(bisect_left(marks, f"{failure.time:015}"), len(marks)):
+                    mark = _mark(marks[at])
+                    if first and mark.time > first.time:
                         break
-                    if self._precedes(failure, marks[at]) and (
-                        first is None or self._precedes(marks[at], first)
-                    ):
-                        first = marks[at]
+                    if self._precedes(failure, mark) and (not first or self._precedes(mark, first)):
+                        first = mark
         return first
 
-    def _counting(self, key: str, failure: Mark) -> Iterator[list[Mark]]:
+    def _counting(self, key: str, failure: Mark) -> Iterator[list[str]]:
         """The check's passes on the failure's branch, or on one that was started after it."""
         if key not in self._passes:
             self._passes[key] = {}
-            for mark in map(_mark, self._of("error.passed", key)):
-                self._passes[key].setdefault(mark.branch, []).append(mark)
+            for value in self._of("error.passed", key):
+                self._passes[key].setdefault(value.rpartition(" ")[2], []).append(value)
         tries = _NEW_BRANCHES
         for branch, marks in self._passes[key].items():
             if branch == failure.branch or not (branch and failure.branch):
                 yield marks
-            elif tries and marks[0].time >= failure.time:
+            elif tries and (first := _mark(marks[0])).time >= failure.time:
                 tries -= 1
-                earlier = between(self._memory, None, failure.time) & ~Match("id", marks[0].id)
+                earlier = between(self._memory, None, failure.time) & ~Match("id", first.id)
                 if not self._memory.find(Match("branch", branch) & earlier, limit=1):
                     yield marks
 

@@ -8,12 +8,13 @@ from gitmem import Event, Match, Memory, Section, Work
 from gitmem_errors import runs, worktree
 from gitmem_errors.advice import open_errors
 from gitmem_errors.fixes import COMMIT_WITHIN, Fix, fix_between
-from gitmem_errors.ledger import FIX, Ledger, between, fingerprint, millis
+from gitmem_errors.ledger import FIX, Ledger, Mark, between, fingerprint, millis
 from gitmem_errors.listing import entry, one_line
 
 _MAX_ERRORS = 20
 _MAX_WORK = 20
-_NEARBY = 30
+_NEARBY = 50
+_MAX_REPAIRS = 60
 _MAX_CHECKS = 5
 
 
@@ -47,26 +48,31 @@ def summary(memory: Memory, work: Work) -> Iterator[Section]:
     yield Section("checks", "Checks", checks, map(_check_line, checks))
 
 
+def _repairs_before(memory: Memory, pieces: list[Event]) -> Iterator[tuple[str, Mark, Mark]]:
+    """The repairs of the failures that came shortly before a piece of the work, newest first."""
+    ledger, nearby = memory.cached(Ledger), dict[str, Event]()
+    times = sorted({millis(piece.time) + 999 for piece in pieces}, reverse=True)
+    for time in times[:: len(times) // _MAX_WORK + 1]:
+        if (wanted := _NEARBY - sum(millis(e.time) <= time for e in nearby.values())) < 1:
+            continue
+        before = Match("kind", "error") & between(memory, None, time) & ~Match("id", *nearby)
+        found = memory.find(before, limit=wanted)
+        nearby |= {error.id: error for error in found}
+        for error in found:
+            repair = ledger.repair_of(key := fingerprint(error), error.id)
+            if repair and repair[1].time >= times[-1] - COMMIT_WITHIN:
+                yield key, *repair
+
+
 def _fixed_by(memory: Memory, work: Work) -> dict[str, Fix]:
-    """Only the errors seen shortly before a piece of the work are looked at."""
-    ledger, pieces = memory.cached(Ledger), [*work.commits, *work.edits]
+    pieces = [*work.commits, *work.edits]
     ids, found = {piece.id for piece in pieces}, dict[str, Fix]()
     if not memory.find(Match("kind", "error", FIX), limit=1):
         return found
-    times = sorted({millis(piece.time) + 999 for piece in pieces}, reverse=True)
-    nearby: dict[str, Event] = {}
-    for time in times[:: len(times) // _MAX_WORK + 1]:
-        before = Match("kind", "error") & between(memory, None, time)
-        nearby |= {fingerprint(error): error for error in memory.find(before, limit=_NEARBY)}
-    for key in nearby:
-        repairs = (pair for pair in ledger.repairs(key) if pair[0].time <= times[0])
-        for failure, passed in islice(repairs, _MAX_WORK):
-            if passed.time < times[-1] - COMMIT_WITHIN or len(found) == _MAX_ERRORS:
-                break
-            fix = fix_between(memory, failure, passed)
-            if any(event and event.id in ids for event in (fix.commit, *fix.edits)):
-                found[key] = fix
-                break
+    for key, failure, passed in islice(_repairs_before(memory, pieces), _MAX_REPAIRS):
+        fix = fix_between(memory, failure, passed)
+        if any(event and event.id in ids for event in (fix.commit, *fix.edits)):
+            found.setdefault(key, fix)
     commits = Match("commit", *(commit.commit or "" for commit in work.commits))
     for record in memory.find(Match("kind", FIX) & commits, limit=_MAX_ERRORS):
         told = Fix(record, record.time, None, [], record.files, None, record.commit)
