@@ -11,6 +11,7 @@ from gitmem import trouble
 from gitmem.capture.worker import ring
 from gitmem.config import Config
 from gitmem.git.repo import Repo
+from gitmem.team import auto
 
 DEADLINE = 2.0  # seconds
 MAX_LINES = 15
@@ -33,6 +34,7 @@ def main(arguments: list[str]) -> None:
     timer = threading.Timer(DEADLINE, _leave, [repo])
     timer.start()
     try:
+        auto.at_push(repo, _remote_name(arguments[1:]))
         updates = _updates(lines)
         if updates and Config(repo.root, repo.store.root)["summary.on_push"]:
             _announce(repo, _remote_name(arguments[1:]), updates)
