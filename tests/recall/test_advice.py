@@ -168,7 +168,7 @@ def test_a_prompt_gets_nothing_that_is_retired_unmerged_noise_or_its_own(repo):
     )
     (successor,) = records(ask(repo, "prompt", ABOUT_IT))
     assert "Go stateless" in successor
-    assert records(ask(repo, "prompt", ABOUT_IT, session="S2"))[0].startswith("- reply")
+    assert "\n- reply" in ask(repo, "prompt", ABOUT_IT, session="S2").text
 
 
 def test_tool_noise_does_not_bury_a_decision(repo, decision):
@@ -209,3 +209,33 @@ def test_stored_text_stays_inside_the_frame(words, name, note, budget):
     assert not any(mark in body for mark in ("[end of gitmem", "[gitmem", *"<>\x1b\u202e\udce9"))
     assert body.count("“") == body.count("”") == len(shown)
     assert tokens.estimate(text) <= budget
+
+
+def test_a_name_made_of_everyday_words_is_a_subject(repo):
+    repo.load({"kind": "learning", "title": "send_file needs a path"})
+    assert ask(repo, "prompt", "Send the file to that path") is None
+    assert ask(repo, "prompt", "Does send_file take a path?")
+
+
+def test_the_hook_offers_again_after_compaction_and_gives_a_known_errors_fix(repo, decision):
+    repo.mem("config", "offer.deadline_ms", 5000)
+
+    def hook(event, session="one", **more):
+        repo.search("caught up")
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(repo.path)} | more
+        return repo.run("git-mem", "agent", "claude", input=json.dumps(payload)).stdout
+
+    assert ROTATE in hook("SessionStart", source="startup")
+    assert ROTATE not in hook("SessionStart", source="resume")
+    assert ROTATE in hook("SessionStart", source="compact")
+
+    run = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}}
+    failed = run | {"error": "Exit code 1\nFAILED test_a.py::test_skew - KeyError: 'exp'\n1 failed"}
+    change = {"file_path": str(repo.path / "other.py"), "old_string": "a", "new_string": "b"}
+    assert "gitmem" not in hook("PostToolUseFailure", tool_use_id="1", **failed)
+    hook("PostToolUse", tool_use_id="2", tool_name="Edit", tool_input=change, tool_response={})
+    hook("PostToolUse", tool_use_id="3", tool_response={"stdout": "1 passed"}, **run)
+    assert "other.py" in hook("PostToolUseFailure", "two", tool_use_id="4", **failed)
+    assert "gitmem" not in hook("PostToolUseFailure", "two", tool_use_id="5", **failed)
+    repo.mem("config", "offer.error", "false")
+    assert "gitmem" not in hook("PostToolUseFailure", "three", tool_use_id="6", **failed)

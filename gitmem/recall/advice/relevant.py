@@ -15,15 +15,19 @@ from gitmem.index.documents import origin
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import SCHEMA, Snapshot, combine
 from gitmem.offers import Advice, Moment
-from gitmem.recall.advice.terms import Weights, is_everyday, terms
+from gitmem.recall.advice.terms import Weights, is_everyday, joined, terms
 from gitmem.vql.conditions import Either, Match
 
-_ENOUGH = 1.3  # shared weight: more than one rare word can give
-_SPECIFIC = 0.6  # of it, from words that are not everyday ones
-_CLOSE = 0.42  # the share that the two texts have in common
-_LASTING_LEAST = 0.6  # tool output repeats the words that decisions are about, and cheapens them
-_PAIR = 0.3  # for two terms side by side in both
-_NEAR_BEST = 0.85
+_SPECIFIC = 0.6  # the shared weight needed from words that are not everyday ones
+_CLOSE = 0.42  # the share of their weight that the two texts must have in common
+_PAIR = 0.3  # added for two terms side by side in both
+_NAME = 0.7  # and for a pair that is a name in the prompt, which counts as a word of its own
+_ENOUGH = 1.12  # the score needed: shared weight × that share
+# What was written to last is scarce, so it seldom matches by chance. And its words keep some
+# weight, however often tool output repeats them.
+_LASTING_ENOUGH = 0.85
+_LASTING_LEAST = 0.6
+_NEAR_BEST = 0.7
 _MOST_OFFERED = 3
 
 _READ = 2000  # characters of a prompt or an event
@@ -40,16 +44,16 @@ _WORTH_SAYING = ("reverted", "drifted", "stale", "open", "fixed")
 
 def to_prompt(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
     asked = terms(moment.text[:_READ])
-    if len(set(asked)) < 2 or all(map(is_everyday, asked)):
+    names = joined(moment.text[:_READ])
+    if len(set(asked)) < 2 or (all(map(is_everyday, asked)) and not names):
         return []
-    weights = Weights(snapshot)
     lasting = ["note", *(name for name, kind in parts.kinds.declared.items() if kind.core)]
-    for_lasting = Weights(snapshot, _LASTING_LEAST)
-    scored = [
-        (score * parts.kinds[event.kind].weight, event)
-        for event in _candidates(snapshot, moment.session, set(asked), lasting)
-        if (score := _score(asked, event, for_lasting if event.kind in lasting else weights))
-    ]
+    rules = dict.fromkeys(lasting, (Weights(snapshot, _LASTING_LEAST), _LASTING_ENOUGH))
+    usual, scored = (Weights(snapshot), _ENOUGH), []
+    for event in _candidates(snapshot, moment.session, set(asked), lasting):
+        weights, enough = rules.get(event.kind, usual)
+        if (score := _score(asked, names, event, weights)) >= enough:
+            scored.append((score * parts.kinds[event.kind].weight, event))
     scored.sort(key=lambda pair: (pair[0], pair[1].time), reverse=True)
     return list(islice(_best(parts, snapshot, scored), _MOST_OFFERED))
 
@@ -57,7 +61,7 @@ def to_prompt(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
 def _candidates(
     snapshot: Snapshot, session: str, asked: set[str], lasting: list[str]
 ) -> Iterator[Event]:
-    """Two searches whose cost does not grow with the log.
+    """Two searches, neither of which reads through the whole log's index.
 
     One has all the terms, over the few events that were written to last. The other is over all
     kinds, with as many of the rarest terms as a fixed amount of reading allows.
@@ -83,8 +87,8 @@ def _any(words: Iterable[str]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in each])
 
 
-def _score(asked: list[str], event: Event, weights: Weights) -> float:
-    """How well the event fits the prompt; 0 unless it clearly does."""
+def _score(asked: list[str], names: set[tuple[str, str]], event: Event, weights: Weights) -> float:
+    """How well the event fits the prompt."""
     head, body = terms(event.title[:_READ]), terms(event.text[:_READ])
     if not head:
         head, body = body[:_HEADLINE], body[_HEADLINE:]
@@ -92,16 +96,20 @@ def _score(asked: list[str], event: Event, weights: Weights) -> float:
     faint = math.sqrt(_SHORT_BODY / max(len(set(body)), _SHORT_BODY))
     strength = dict.fromkeys(body, faint) | dict.fromkeys(head, 1.0)
     shared = {term: weights[term] * strength[term] for term in set(asked) if term in strength}
-    specific = sum(weight for term, weight in shared.items() if not is_everyday(term))
+    pairs = {
+        pair: min(strength[term] for term in pair)
+        for pair in set(pairwise(asked)) & {*pairwise(head), *pairwise(body)}
+    }
+    named = _NAME * max((pairs.get(name, 0.0) for name in names), default=0.0)
+    specific = named + sum(weight for term, weight in shared.items() if not is_everyday(term))
     if len(shared) < 2 or specific < _SPECIFIC:
         return 0.0
-    pairs = set(pairwise(asked)) & {*pairwise(head), *pairwise(body)}
-    weight = sum(shared.values())
-    evidence = weight + _PAIR * sum(min(strength[a], strength[b]) for a, b in pairs)
-    of_prompt = weight / sum(weights[term] for term in set(asked))
-    of_event = min(1.0, weight / sum(weights[term] for term in {*head, *shared}))
+    weight = named + sum(shared.values())
+    evidence = weight + _PAIR * sum(pairs.values())
+    of_prompt = weight / (named + sum(weights[term] for term in set(asked)))
+    of_event = weight / (named + sum(weights[term] for term in {*head, *shared}))
     closeness = math.sqrt(of_prompt * of_event)
-    return evidence * closeness if evidence >= _ENOUGH and closeness >= _CLOSE else 0.0
+    return evidence * closeness if closeness >= _CLOSE else 0.0
 
 
 def _best(parts: Parts, snapshot: Snapshot, scored: list[tuple[float, Event]]) -> Iterator[Advice]:

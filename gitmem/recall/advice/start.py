@@ -10,7 +10,7 @@ from gitmem.index.snapshot import Snapshot
 from gitmem.offers import Advice, Moment
 from gitmem.vql.conditions import Condition, Match
 
-_LESSONS = 20
+_LESSONS = 15  # of the core, where decisions take turns with them
 _COMMITS = 3
 _WALKED = 10
 

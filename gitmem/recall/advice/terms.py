@@ -1,6 +1,8 @@
 """A text's terms, and how much it means that two texts share one."""
 
 import math
+import re
+from itertools import pairwise
 
 from gitmem.index import analysis
 from gitmem.index.snapshot import Snapshot
@@ -24,6 +26,12 @@ def terms(text: str) -> list[str]:
             run = analysis.fold(text[start:end])
             words += _unspaced(run) if unspaced else run.split()
     return _stems(" ".join(word for word in words if word not in _EMPTY))
+
+
+def joined(text: str) -> set[tuple[str, str]]:
+    """The pairs of terms that are parts of one name, such as `send_file` or `--setup-show`."""
+    names = re.findall(r"\b[^\W_]+(?:[_.-]+[^\W_]+)+", text)
+    return {pair for name in names for pair in pairwise(terms(name))}
 
 
 def _unspaced(run: str) -> list[str]:
