@@ -40,7 +40,10 @@ def blame(
             f"this partial clone lacks older versions of {path}, and gitmem fetches nothing; "
             "`git blame` on that file gets them"
         ) from None
-    return {line: origin for line, origin in _parse(decode_path(output)) if line in lines}
+    found = {line: origin for line, origin in _parse(decode_path(output)) if line in lines}
+    if len(found) < len(lines):
+        raise GitError(f"git keeps fewer lines of {path} than it shows, as a filter like LFS does")
+    return found
 
 
 def ignored_commits(repo: Repo) -> set[str]:

@@ -92,6 +92,7 @@ def show(parts: Parts, snapshot: Snapshot, name: str) -> dict[str, Any]:
             about["earlier_ids"] = sorted(commits - {event.commit})
         if origin(event) and not parts.repo.resolve(event.commit):
             about["gone"] = True
+    related |= Match("commit", *strings([about.get("reverted_by")]))
     related &= ~Match("id", event.id) & ~Match("is", "bookkeeping")
     work = _work_of(parts, snapshot, event)
     if event.kind == "commit" and work:

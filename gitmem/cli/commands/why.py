@@ -34,9 +34,11 @@ def run(memory: Memory, args: Namespace) -> Reply:
 def _parse(place: str) -> tuple[str, int | None, int | None]:
     if os.path.lexists(place):
         return place, None, None
+    path, _, rest = place.rpartition(":")
+    if os.path.lexists(path) and re.fullmatch("[0-9]{1,12}", rest):
+        return path, int(rest), None
     if match := re.fullmatch(_PLACE, place):
         return match[1], int(match[2]), int(match[3]) if match[3] else None
-    path, _, rest = place.rpartition(":")
     if os.path.lexists(path):
         raise UsageError(f"{rest!r} is not a line or a range; write {path}:12 or {path}:12-30")
     return place, None, None

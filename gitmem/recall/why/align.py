@@ -111,11 +111,16 @@ class _Text:
                 if place not in source.spent:
                     places.setdefault(line_hash, []).append((number, place))
         walked: set[tuple[int, int, int]] = set()
+        cover = [0] * len(self._hashes)
         for line, line_hash in self._seeds(places):
+            if cover[line] >= _MAX_REPEATS:
+                continue
             for number, place in places[line_hash][:_MAX_REPEATS]:
                 if (number, place, line) not in walked:
                     pieces = self._walk(sources[number].hashes, place, line)
                     walked.update((number, p.theirs.start, p.ours.start) for p in pieces)
+                    for piece in pieces:
+                        cover[piece.ours.start] += 1
                     if pieces:
                         yield Run(number, pieces)
 

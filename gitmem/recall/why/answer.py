@@ -26,6 +26,7 @@ def why(
     parts: Parts, snapshot: Snapshot, path: str, line: int | None, end: int | None
 ) -> dict[str, Any]:
     """With no `line`, the whole file. Commits and prompts are newest first."""
+    path = _as_git_has_it(parts.repo, path)
     lines, written = _trace(parts, snapshot, path, line, end)
     edits = list(dict.fromkeys(w.claim.edit for w in written.values() if w.claim))
     prompts = prompt_by_edit(snapshot, edits)
@@ -62,6 +63,20 @@ def why(
     return reply | {key: items for key, items in added.items() if key not in reply}
 
 
+def _as_git_has_it(repo: Repo, path: str) -> str:
+    """Behind a linked folder or in a submodule, a file would seem never to have been committed."""
+    if "\0" in path:
+        raise UsageError(f"{path!r} is not a path")
+    if not (repo.root and "/" in path):
+        return path
+    folder, name = os.path.split(os.path.join(repo.root, path))
+    folder = path = repo.relative(os.path.join(os.path.realpath(folder), name))
+    while folder := os.path.dirname(folder):
+        if os.path.lexists(os.path.join(repo.root, folder, ".git")):
+            raise UsageError(f"{path} belongs to the repository in {folder}; ask there")
+    return path
+
+
 def _trace(
     parts: Parts, snapshot: Snapshot, path: str, line: int | None, end: int | None
 ) -> tuple[range, dict[int, Written]]:
@@ -78,8 +93,6 @@ def _trace(
 
 def _content(parts: Parts, path: str) -> tuple[str, bytes]:
     """The file in the work tree or, if it is not checked out, in HEAD; and which of them."""
-    if "\0" in path:
-        raise UsageError(f"{path!r} is not a path")
     root, head = parts.repo.root, parts.repo.head()[0]
     full = os.path.join(root, path) if root else ""
     if os.path.islink(full):

@@ -1,11 +1,13 @@
 """The edits that may have written what a commit adds to a file."""
 
+import contextlib
 import os
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from gitmem.event import Event, strings
+from gitmem.git.objects import HUGE
 from gitmem.git.patches import WORK_TREE, FilePatch, Patch
 from gitmem.index import ranking
 from gitmem.index.parts import Parts
@@ -131,8 +133,8 @@ class Finder:
             # An imported event may name any path, but only the repository's files are read.
             full = os.path.realpath(os.path.join(repo.root or "", path.replace("\0", "")))
             if repo.root and full.startswith(repo.root + "/") and os.path.isfile(full):
-                with open(full, encoding="utf-8", errors="replace", newline="") as file:
-                    texts.append(file.read())
+                with contextlib.suppress(OSError), open(full, "rb") as file:
+                    texts.append(file.read(HUGE).decode(errors="replace"))
             found = [text for text in texts if text is not None]
             self._files[commit, path] = set(line_hashes("\n".join(found))) if found else None
         return self._files[commit, path]

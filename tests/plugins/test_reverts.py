@@ -1,0 +1,105 @@
+import pytest
+
+from gitmem import Event
+from gitmem_reverts.messages import learnings
+from work import Work
+
+ID = "1a2b3c4d" * 5
+BACK, AGAIN = "Tried and taken back: Pool", "Brought back after a revert: Pool"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "learned", "targets"),
+    [
+        ('Revert "Pool"', f"This reverts commit {ID}.\n\nIt leaks.", BACK, [ID]),
+        (
+            'Revert "Pool"',
+            f"This reverts commit {ID}, reversing\nchanges made to 12ab.\nIt leaks.",
+            BACK,
+            [ID],
+        ),
+        (
+            'Revert "Pool"',
+            "It leaks.\nThis reverts commit 1a2b3c4 (Pool, 2024-01-31).",
+            BACK,
+            [ID[:7]],
+        ),
+        (
+            'Revert "Pool" (#8)',
+            "Reverts team/app#7\n\nIt leaks.\n\nSigned-off-by: Tester",
+            BACK,
+            [],
+        ),
+        ('Revert "Pool"', "It leaks.\n\nThis reverts merge request !7", BACK, []),
+        ('Merged PR 8: Revert "Pool"', "It leaks.\n\nReverted commit `1a2b3c4d`.", BACK, [ID[:8]]),
+        ("revert: Pool", "It leaks.\n\nRefs: 1a2b3c4", BACK, [ID[:7]]),
+        ('Revert "Revert "Pool""', "It leaks.", AGAIN, []),
+        ('Reapply "Pool"', "It leaks.", AGAIN, []),
+        ('Revert "Reapply "Pool""', "It leaks.", BACK, []),
+        (
+            "Drop it",
+            f"It leaks.\n\nThis reverts commit {ID}.",
+            "Took back earlier work: Drop it",
+            [ID],
+        ),
+    ],
+)
+def test_wordings(title, body, learned, targets):
+    (learning,) = learnings(Event("commit", title, body, commit="f" * 40))
+    assert (learning.title, learning.data["reverts"]) == (learned, targets)
+    assert learning.text.split("\n\nReverts ")[0] == "It leaks."
+
+
+@pytest.mark.parametrize("title", ["Add a revert button", "Revert to defaults on a bad value"])
+def test_other_uses_of_the_word(title):
+    assert learnings(Event("commit", title, f"This partly reverts commit {ID}.")) == []
+
+
+@pytest.fixture
+def work(repo):
+    made = Work(repo)
+    made.commit("Start", {"a.txt": "a\n"})
+    made.git("switch", "-c", "topic")
+    made.commit("Pool\n\nDecision: Share connections", {"pool.py": "pool\n"})
+    return made
+
+
+def reverted(repo):
+    return [hit["title"] for hit in repo.search("status:all") if hit.get("reverted")]
+
+
+def test_a_revert_and_its_revert(work, repo, either_git):
+    work.git("revert", "HEAD")
+    assert repo.titles("kind:learning") == [BACK]
+    assert sorted(reverted(repo)) == ["Pool", "Share connections"]
+    assert repo.json("show", "HEAD~")["reverted_by"] == repo.head
+    assert work.linked("HEAD~", "learning") == [BACK]
+    work.git("revert", "HEAD")
+    assert repo.titles("kind:learning") == [AGAIN, BACK]
+    assert sorted(reverted(repo)) == ['Revert "Pool"', BACK]
+
+
+def test_one_learning_through_a_rebase(work, repo):
+    work.git("revert", "HEAD")
+    (before,) = repo.search("kind:learning")
+    work.git("switch", "main")
+    work.commit("Meanwhile", {"b.txt": "b\n"})
+    work.git("rebase", "main", "topic")
+    (after,) = repo.search("kind:learning")
+    assert (after["id"], after["commit"]) == (before["id"], repo.head)
+    assert "Pool" in reverted(repo)
+
+
+def test_a_revert_on_another_branch_does_not_count(work, repo):
+    work.git("switch", "-c", "undo")
+    work.git("revert", "HEAD")
+    work.git("switch", "topic")
+    assert reverted(repo) == []
+
+
+def test_a_forges_revert_means_the_last_commit_with_that_title(work, repo):
+    work.commit("Tune (#6)", {"pool.py": "one\n"})
+    work.commit("Tune (#7)", {"pool.py": "two\n"})
+    work.commit('Revert "Tune" (#8)\n\nReverts team/app#7', {"pool.py": "one\n"})
+    work.commit("Tune (#9)", {"pool.py": "three\n"})
+    assert reverted(repo) == ["Tune (#7)"]
