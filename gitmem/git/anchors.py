@@ -6,7 +6,7 @@ It goes by content, so it works after a squash, and in a clone that lacks the an
 from typing import NamedTuple
 
 from gitmem.git import reach
-from gitmem.git.objects import Missing, Objects
+from gitmem.git.objects import Missing, Objects, is_partial
 from gitmem.git.passages import MAX_FILE_BYTES, Passage, Span, lines_of
 from gitmem.git.repo import GitError, decode_path
 
@@ -101,7 +101,7 @@ class Tracer:
         """The commit, file and lines, if one of the commits put the passage in another file."""
         name = path.rpartition("/")[2]
         for commit, parents, *_ in suspects:
-            options = ("-rz", "--root", "--no-commit-id", "--no-renames", "--name-only")
+            options = ("-r", "-z", "--root", "--no-commit-id", "--no-renames", "--name-only")
             listing = self._git("diff-tree", *options, "--diff-filter=AM", *parents[:1], commit)
             others = [other for other in listing.split("\0") if other and other != path]
             others.sort(key=lambda other: other.rpartition("/")[2] != name)
@@ -131,8 +131,10 @@ class Tracer:
     def _git(self, *arguments: str) -> str:
         try:
             return decode_path(self._repo.git(*arguments))
-        except GitError:  # a partial clone lacks the trees
-            return ""
+        except GitError:
+            if not is_partial(self._repo):
+                raise
+            return ""  # it lacks the trees
 
 
 def read(objects: Objects, commit: str, path: str) -> list[str] | None:
@@ -148,6 +150,6 @@ def read(objects: Objects, commit: str, path: str) -> list[str] | None:
 
 def renamed(objects: Objects, path: str, old: str, new: str) -> str:
     """The name in the commit `new` of the file that had this path in the commit `old`."""
-    options = ("-rz", "-M", "--diff-filter=R", "--name-status")
+    options = ("-r", "-z", "-M", "--diff-filter=R", "--name-status")
     words = (objects.repo.text("diff-tree", *options, old, new) or "").split("\0")
     return dict(zip(words[1::3], words[2::3], strict=False)).get(path, path)

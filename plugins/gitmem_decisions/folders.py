@@ -10,7 +10,7 @@ _USUAL = re.compile(
     r"decision(?:s|[ _-]?(?:records?|logs?)))/"
 )
 _NOT_OURS = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|testdata|templates?)/"
+    r"(?:^|/)(?:node_modules|vendor|third[_-]party|fixtures|testdata|templates?|(?:\w+-)?tests?)/"
 )
 _NOT_A_RECORD = re.compile(
     r"(?:readme|_?index|toc|summary|contents|contributing|changelog|license|overview|_sidebar)"
@@ -22,7 +22,9 @@ _NOT_A_RECORD = re.compile(
 
 def is_usual(path: str) -> bool:
     lower = path.lower()
-    return bool(_USUAL.search(lower)) and not _NOT_OURS.search(lower)
+    if not (folder := _USUAL.search(lower)) or "/templates/" in lower or "/template/" in lower:
+        return False
+    return not _NOT_OURS.search(lower[: folder.start() + 1])
 
 
 def is_listed(path: str, folders: Iterable[str]) -> bool:

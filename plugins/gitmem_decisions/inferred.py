@@ -14,6 +14,7 @@ _SUBJECT = re.compile(
     r"(?P<words>.+?)(?: ?\(#\d+\))*\.?"
 )
 _BREAKING = re.compile(r"^BREAKING[ -]CHANGES?:(?!\s*(?i:none|n/a|no)\W*$)", re.MULTILINE)
+_UPGRADE = re.compile(r"(?:update|upgrade|bump) (?!node|python)\S+ (?:from|to) v?\d|\S+@\W?\d")
 _PLATFORM = (
     r"(?:eol )?(?:python|py|pypy|node(?:\.?js)?|ruby|php|java|jdk|go|rust|ios|android|windows|macos"
     r"|ie|django|rails) ?(?:[<>]=? ?)?v?\d"
@@ -50,6 +51,8 @@ def decisions(commit: Event) -> list[Event]:
     if not subject or len(texts(commit.data.get("parents"))) > 1:
         return []
     if commit.title.lower().startswith(("revert", "fixup!", "squash!", "amend!", "merge ")):
+        return []
+    if _UPGRADE.match(subject["words"].lower()):  # routine, even when it is marked as breaking
         return []
     if not (breaking or subject["breaking"] or _states_choice(subject, commit.files)):
         return []

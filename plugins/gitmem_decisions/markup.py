@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 _MAX_LINE = 500  # a longer line is prose; the patterns below never see more
-_HEADING = re.compile(r" {0,3}(?:#{1,6}(?!#)|={1,6} )\s*(.*)")
+_HEADING = re.compile(r" {0,3}(#{1,6}(?!#)|={1,6}(?= ))\s*(.*)")
 _UNDERLINE = re.compile(r"(?:={3,}|-{3,}|~{3,}|\^{3,}|#{7,}|\*{4,})")
 _FENCE = re.compile(r"\s*(```+|~~~+(?=\w|$))")
 _FIELD = re.compile(
@@ -15,8 +16,7 @@ _FIELD = re.compile(
     re.IGNORECASE,
 )
 _RELATION = re.compile(
-    r"[\s>*_+{-]{0,12}(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
-    r"(super[sc]edes|replaces|super[sc]eded|replaced|deprecated in favou?r)\b(.*)",
+    r"(?<![^\s*_\"'{(])(super[sc]ede[sd]|replace[sd]|deprecated in favou?r)(?![a-z-])",
     re.IGNORECASE,
 )
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?([^()\s>]*)[^()]*\)")
@@ -35,13 +35,18 @@ _STATES = {
     "superseded": "superseded superceded deprecated obsolete obsoleted replaced retired outdated "
     "archived reverted",
     "proposed": "proposed proposal draft pending hold review open wip discussion rfc deferred "
-    "postponed progress undecided tbd consideration",
-    "rejected": "rejected declined withdrawn abandoned cancelled canceled not",
+    "postponed progress undecided tbd consideration yet",
+    "rejected": "rejected declined withdrawn abandoned cancelled canceled",
 }
+_SECTIONS = ("status", "metadata", "context", "context and problem statement", "decision")
+_OUTCOMES = ("decision", "decision outcome", "the decision", "outcome")
 _STATE_OF = {word: state for state, words in _STATES.items() for word in words.split()}
 _PLACEHOLDER = re.compile(
     r"[\[{<].*title.*[\]}>]|(?:short |decision )?title|(?:adr )?template", re.I
 )
+
+Fields = dict[str, list[str]]
+Line = tuple[int, int, str]  # its place, its level if it is a heading or else 0, and its text
 
 
 class Record(NamedTuple):
@@ -57,42 +62,84 @@ class Record(NamedTuple):
 def parse(text: str) -> Record | None:
     """None for what is plainly a template."""
     front, body = _split(_without_comments(text))
-    title, title_at = "", None
-    fields: dict[str, list[str]] = {}
+    fields: Fields = {}
     for line in front:
-        _note(fields, line, relations=False)
-    section = ""
-    for at, heading, line in _outline(body):
-        if heading and title_at is None and not _is_section(line):
-            title, title_at = line, at
-        elif heading:
-            section = _plain(line).lower().rstrip(":")
-            _note(fields, line, relations=False)
-        elif section == "status":
-            _note(fields, line, relations=True)
-            if not line.lower().startswith("date"):
-                fields.setdefault("status", []).append(line)
-        elif section in ("", "metadata", "links", "more information") or section.startswith(
-            "status:"
-        ):
-            _note(fields, line, relations=True)
-    title = _title(title or "".join(fields.get("title", [])[:1]).strip("\"' "))
+        _note(fields, line)
+    outline = list(_outline(body))
+    title_at, heading = _heading(outline, named="title" in fields)
+    _read_sections(fields, [entry for entry in outline if entry[0] != title_at])
+    title = _title(heading or _first(fields, "title").strip("\"' "))
     if _PLACEHOLDER.fullmatch(title):
         return None
-    stated = next(iter(fields.get("status", ())), "")
-    _note(fields, stated.strip("\"'"), relations=True)
+    stated = _first(fields, "status")
+    _note_relations(fields, stated)
     newer, status = _targets(fields.get("superseded", ())), _state(stated)
-    rest = [line for at, line in enumerate(body) if at != title_at]
-    tags = re.split(r"[,\s]+", "".join(fields.get("tags", [])[:1]).strip("[] "))
+    tags = re.split(r"[,\s]+", _first(fields, "tags").strip("[] "))
     return Record(
         title,
-        "\n".join(rest).strip(),
+        _text(body, outline, title_at),
         _plain(stated).strip("{}\"' .").lower(),
         "superseded" if newer and status == "active" else status,
         _targets(fields.get("supersedes", ())),
         newer,
         [tag for word in tags if (tag := word.strip("\"'`|"))][:20],
     )
+
+
+def _text(body: list[str], outline: list[Line], title_at: int | None) -> str:
+    """All but the title, with what was decided first, since most readers are shown only the start."""
+    starts = [(at, _plain(text).lower()) for at, level, text in outline if level]
+    kept = [(at, line) for at, line in enumerate(body) if at != title_at]
+    for (start, name), (end, _) in pairwise([*starts, (len(body), "")]):
+        if name in _OUTCOMES and start != title_at:
+            outcome = "\n".join(body[start + 1 : end]).lstrip("=~-\n" * (body[start][0] != "#"))
+            rest = "\n".join(line for at, line in kept if not start <= at < end)
+            return f"{outcome.strip()}\n\n{rest.strip()}".strip()
+    return "\n".join(line for _, line in kept).strip()
+
+
+def _first(fields: Fields, name: str) -> str:
+    return next(iter(fields.get(name, ())), "")
+
+
+def _heading(outline: list[Line], *, named: bool) -> tuple[int | None, str]:
+    """The heading that is the title. If the front matter names one, only the top level beats it."""
+    for at, level, text in outline:
+        if level:
+            section = _plain(text).lower().partition(":")[0] in _SECTIONS
+            return (None, "") if section or (named and level > 1) else (at, text)
+    return None, ""
+
+
+def _read_sections(fields: Fields, outline: list[Line]) -> None:
+    """Prose can say "Status:" of anything, so only the head and a few sections are believed."""
+    section, said = "", []
+    for index, (_, level, line) in enumerate(outline):
+        if level:
+            section = _plain(line).lower().partition(":")[0]
+            _note(fields, line)
+        elif section in ("", "status", "metadata", "links", "more information"):
+            below = [text for _, _, text in outline[index + 1 : index + 3]]
+            for part in _columns(line, below) or [line, *line.split(" | ")[1:]]:
+                _note(fields, part)
+            if section == "status" or _RELATION.match(line.lstrip(" >*_+-")):
+                _note_relations(fields, line)
+            if section == "status" and not line.lower().startswith(("date", "- [ ]", "* [ ]")):
+                said.append(line)
+    dated = [line for line in said if re.match(r"\W{0,4}\d{4}-\d\d-\d\d", line)]
+    fields.setdefault("status", []).extend([max(dated)] if said[:1] == dated[:1] != [] else said)
+
+
+def _columns(line: str, below: list[str]) -> list[str]:
+    """A table with its names across the top, as lines of "name: value"."""
+    if len(below) < 2 or "|" not in below[0] or below[0].strip("|:- "):
+        return []
+    names, values = (
+        [cell.strip() for cell in row.strip("|").split("|")] for row in (line, below[1])
+    )
+    if any(name.lower() in _STATE_OF for name in names):
+        return []
+    return [f"{name}: {value}" for name, value in zip(names, values, strict=False)]
 
 
 def _without_comments(text: str) -> str:
@@ -112,8 +159,8 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     return [], lines
 
 
-def _outline(lines: list[str]) -> Iterator[tuple[int, bool, str]]:
-    """Each line that is neither blank nor code: its place, whether it is a heading, its text."""
+def _outline(lines: list[str]) -> Iterator[Line]:
+    """Each line that is neither blank nor code."""
     fence, underlined = "", False
     for at, (whole, below) in enumerate(zip(lines, [*lines[1:], ""], strict=False)):
         line = whole[:_MAX_LINE]
@@ -126,24 +173,30 @@ def _outline(lines: list[str]) -> Iterator[tuple[int, bool, str]]:
         elif not line or _UNDERLINE.fullmatch(line):
             continue
         elif heading := _HEADING.fullmatch(line):
-            yield at, True, re.sub(r" #+$", "", heading[1])
+            yield at, len(heading[1]), re.sub(r" #+$", "", heading[2])
         else:
             underlined = bool(_UNDERLINE.fullmatch(below[:_MAX_LINE])) and not _FIELD.match(line)
-            yield at, underlined, line.strip()
+            yield at, underlined * (1 if below.startswith("=") else 2), line.strip()
 
 
-def _is_section(heading: str) -> bool:
-    return _plain(heading).lower().partition(":")[0] in ("status", "context", "metadata", "")
+def _note(fields: Fields, line: str) -> None:
+    """Keep what a line such as "Status: accepted" says."""
+    if found := _FIELD.fullmatch(line):
+        _keep(fields, found[1].lower(), found[2])
 
 
-def _note(fields: dict[str, list[str]], line: str, *, relations: bool) -> None:
-    """Keep what a line such as "Status: accepted" or "Supersedes [2](0002-x.md)" says."""
-    if not (found := _FIELD.fullmatch(line) or (relations and _RELATION.fullmatch(line))):
-        return
-    name = found[1].lower()
+def _note_relations(fields: Fields, line: str) -> None:
+    """Keep what words such as "Supersedes [2](0002-x.md)" say."""
+    if not re.search(r"\bpart(?:ly|ially)\b|\bin part\b", line.lower()):
+        _, *pieces = _RELATION.split(line)
+        for name, value in zip(pieces[::2], pieces[1::2], strict=True):
+            _keep(fields, name.lower(), value)
+
+
+def _keep(fields: Fields, name: str, value: str) -> None:
     if name not in ("status", "title", "tags"):
         name = "supersedes" if name.endswith("es") else "superseded"
-    if value := found[2].strip("| "):
+    if value := value.strip("| "):
         fields.setdefault(name, []).append(value)
 
 
@@ -158,6 +211,8 @@ def _targets(values: Iterable[str]) -> list[str]:
 
 def _state(stated: str) -> str:
     words = re.findall(r"[a-z]+", _plain(re.sub(r"~~[^~]*~~", "", stated)).lower())
+    if words[:1] == ["not"] and "yet" not in words:
+        return "rejected"
     return next((_STATE_OF[word] for word in words[:6] if word in _STATE_OF), "active")
 
 

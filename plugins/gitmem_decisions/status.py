@@ -29,6 +29,7 @@ class Standing:
         self.successors: Links = {}
         self.predecessors: Links = {}
         self.refused: set[str] = set()  # those whose supersession would have closed a cycle
+        self.unmatched: set[str] = set()  # those that claim to supersede what nobody knows
         self._memory = memory
         # The commonest statement, a commit's plain `Decision:` line, is kept in a shorter form.
         plain = [value.split(" ") for value in memory.values("decision.stated")]
@@ -93,7 +94,9 @@ class Standing:
         said = set(self._stated)
         for _, id, _, mark, _, links in counting:
             if "supersedes" in links and mark not in ("proposed", "rejected"):
-                for old in meant(links["supersedes"]):
+                if not (older := meant(links["supersedes"])):
+                    self.unmatched.add(id)
+                for old in older:
                     self._supersede(old, id, returning=id in said)
             if "superseded_by" in links:
                 for new in meant(links["superseded_by"]):
@@ -163,6 +166,8 @@ def labels(event: Event, memory: Memory, whole: bool) -> dict[str, Any]:
     found |= {flag: True for flag in ("inferred", "deleted") if event.data.get(flag)}
     if newer := standing.successors.get(id):
         found["superseded_by"] = sorted(newer)
+    if id in standing.unmatched and id not in standing.predecessors:
+        found["supersedes_nothing"] = True
     if id in standing.refused:
         found["cycle_refused"] = True
     if rivals := standing.rivals(id):
