@@ -24,8 +24,8 @@ _ANCESTORS = 10
 
 
 def at_push(repo: Repo, remote: str) -> None:
-    """Ask for a sync. Call it before ringing the worker."""
-    if Config(repo.root, repo.store.root)["sync.auto"] and ":" not in remote and not _dry_run():
+    """Ask for a sync, unless the push is to a mere address. Call it before ringing the worker."""
+    if remote and Config(repo.root, repo.store.root)["sync.auto"] and not _dry_run():
         fd = repo.store.open(repo.store.path(_WANTED), os.O_WRONLY | os.O_APPEND)
         with open(fd, "wb") as file:
             file.write(os.fsencode(remote) + b"\n")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -36,7 +37,7 @@ def name(store: Store) -> str:
         store.write(path, os.urandom(8).hex().encode() + b"\n", durable=True)
     with open(path, errors="replace") as file:
         found = file.read().strip()
-    if len(found) != 16 or found.strip("0123456789abcdef"):
+    if not re.fullmatch("[0-9a-f]{16}", found):
         raise GitmemError(f"{path} is damaged; delete it to publish under a new name")
     return found
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from graphlib import CycleError, TopologicalSorter
 
-from gitmem import times
 from gitmem.errors import UsageError, warn
 from gitmem.event import Event, content_id, from_line, id_of_line, strings, to_line
 from gitmem.index.documents import origin
@@ -23,10 +22,7 @@ def from_plugins(parts: Parts) -> list[tuple[Event, bytes]]:
     found = []
     for event in parts.plugins.collect("gitmem_share", Event, memory=parts.memory):
         try:
-            stored, _ = prepare(event, parts.redactor)
-            if not (event.id or event.time):  # or else every sync would make a new one
-                stored = stored.replace(id=content_id(stored.replace(time="")))
-            found.append((stored, to_line(stored)))
+            found.append(prepare(event.replace(), parts.redactor, repeatable=True))
         except UsageError as error:
             warn(f"a plugin shared an event that cannot be stored: {error}")
     return found
@@ -140,7 +136,6 @@ def _line(
     in_the_open = (event.session or "").lower() in sessions or event.kind in GROUPS["conversation"]
     public = parts.redactor.event(
         event.replace(
-            time=event.time or times.now_iso(),
             session=event.session if in_the_open else None,
             commit=event.commit if event.commit and wire.is_commit(event.commit) else None,
             data=wire.renamed(data, ids),

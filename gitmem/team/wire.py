@@ -8,7 +8,7 @@ from gitmem import times
 from gitmem.errors import GitmemError
 from gitmem.event import FIELDS, Event, content_id
 from gitmem.index.kinds import Kinds
-from gitmem.log.intake import check
+from gitmem.log.intake import check, is_id
 
 VERSION = 1
 FORMAT = b"gitmem %d\n" % VERSION
@@ -17,7 +17,6 @@ MAX_FILE_BYTES = 4 << 20
 MAX_REF_BYTES = 256 << 20
 MAX_FILES = 100_000
 
-is_id = re.compile(r"[0-9a-f]{16}").fullmatch
 is_commit = re.compile(r"[0-9a-fA-F]{7,64}").fullmatch
 # With these, an event would pass for a commit's, a revision or another ref's.
 RESERVED = ("derived_from", "revises", "revised_kind", "shared_from")
