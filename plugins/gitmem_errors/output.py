@@ -21,7 +21,7 @@ _LIBRARY = r"site-packages|/lib/python|<frozen|node_modules|node:"
 _ALARM = r"(?i)error|fatal|fail|exception|cannot|can't|denied|not found|no such|refused|invalid"
 _PASSED = (
     r"^[= ]*\d+ passed\b.* in [\d.]+s|^All checks passed!|^Success: no issues found"
-    r"|^test result: ok\. [1-9]|^ +Finished .* target\(s\)|^[#ℹ] fail 0$|^Ran [1-9].*\n\nOK"
+    r"|^test result: ok\. [1-9]|^ +Finished .* target\(s\).*\s*\Z|^[#ℹ] fail 0$|^Ran [1-9].*\n\nOK"
     r"|^ *Tests:? +\d+ passed|^ok +\t|^\d+ files? already formatted"
 )
 _FAILED = (

@@ -16,7 +16,7 @@ _MAX_COMMAND = 2000
 _STOPPED = (129, 130, 141, 143)  # by a hang-up, Ctrl-C, a closed pipe or a request to end
 _GIT_QUESTIONS = ("diff", "grep", "check-ignore", "merge-base", "config", "show-ref", "rev-parse")
 _SPEAKERS = ("python", "node", "pytest", "ruff", "mypy", "tsc", "cargo", "gcc", "make", "npm", "go")
-_MISSING = r"(?:\S*sh|git-mem): .*(?:command not found|: not found$)"
+_GAVE_UP = r"\S*sh: .*(?:command not found|: not found$)|make\S*: \*\*\* |npm (?:ERR!|error) "
 
 
 class Outcome(NamedTuple):
@@ -121,22 +121,23 @@ def _judge(command: str, folder: str, status: int | None, is_check: bool, text: 
     vouched = [step for step in steps if step.vouched]
     # Another program's output, such as a log's, may only be quoting a failure.
     speaks = is_check or any(checks.program(step) in _SPEAKERS for step in main)
+    passed = vouched if status == 0 else []
     if not steps or not (status or speaks):
-        return Outcome(steps, [], vouched if status == 0 else [])
+        return Outcome(steps, [], passed)
     lines = lines_of(text)
-    if not status and output.says_passed(lines):
-        return Outcome(steps, [], vouched if status == 0 or len(main) == 1 else [])
+    if not status and len(main) == 1 and output.says_passed(lines):
+        return Outcome(steps, [], vouched)
     quoting = all(step.program in checks.CASUAL for step in steps)
     if found := [] if quoting else output.failures(lines):
-        return Outcome(steps, found, _before(steps, found[0].tool))
+        return Outcome(steps, found, passed or _before(steps, found[0].tool))
     if status:
         failed = status not in _STOPPED and not _only_an_answer(steps, status, lines)
     else:
-        failed = status is None and any(re.match(_MISSING, line) for line in lines[-3:])
+        failed = any(re.match(_GAVE_UP, line) for line in lines[-3:])
     if failed:
         words = " ".join(" ".join((step.program, *step.arguments)) for step in main)
-        return Outcome(steps, [output.unrecognised(lines, main[-1].program, words)], [])
-    return Outcome(steps, [], vouched if status == 0 else [])
+        return Outcome(steps, [output.unrecognised(lines, main[-1].program, words)], passed)
+    return Outcome(steps, [], passed)
 
 
 def _before(steps: list[Step], tool: str) -> list[Step]:

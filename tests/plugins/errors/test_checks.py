@@ -97,6 +97,10 @@ def test_other_tools(failing, said, passing, cleared):
     assert clears(failing, said, passing) == cleared
 
 
+def test_an_earlier_steps_failure_does_not_hide_the_last_ones_pass():
+    assert clears("pytest", TEST, "ruff check; pytest", 0, LINT)
+
+
 def test_a_later_steps_failure_shows_that_an_earlier_one_passed():
     assert clears("ruff check", LINT, "ruff check && pytest", 1, TEST)
     assert not clears("ruff check", LINT, "ruff check; pytest", 1, TEST)

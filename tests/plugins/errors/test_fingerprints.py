@@ -98,11 +98,19 @@ def test_substance_is_not(one, other):
         ("cat ci.log", None, SAMPLES["python: key"][0]["output"], False),
         ("docker logs web | tail", 0, SAMPLES["python: key"][0]["output"], False),
         ("./deploy.sh", None, "0 errors", False),
+        ("make | tail", 0, "make: *** [all] Error 1", True),
         ("tsc", None, "bash: line 1: tsc: command not found", True),
     ],
 )
 def test_what_is_an_error(command, status, said, fails):
     assert bool(prints({"command": command, "exit": status, "output": said}, kind="tool")) == fails
+
+
+def test_a_finished_build_is_no_pass_of_what_runs_next():
+    said = "    Finished `dev` profile target(s) in 0.2s\n"
+    run = {"command": "cargo run", "exit": None, "output": said}
+    assert runs.result(event(run), "/r") == "passed"
+    assert runs.result(event(run, output=said + "     Running `demo`\n"), "/r") == "unknown"
 
 
 def test_a_run_gives_a_bounded_number_of_errors():
