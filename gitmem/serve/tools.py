@@ -75,15 +75,15 @@ def history(
 
 
 def why(
-    memory: Memory, path: str, line: int | None = None, end: int | None = None
+    memory: Memory, path: str, line: int | None = None, end: int | None = None, limit: int = 20
 ) -> dict[str, Any]:
     """Give the commits, prompts, decisions and errors behind a line, a range or a whole file."""
-    return memory.why(path, line, end)
+    return _first(memory.why(path, line, end), limit)
 
 
-def summary(memory: Memory, range: str | None = None) -> dict[str, Any]:
+def summary(memory: Memory, range: str | None = None, limit: int = 20) -> dict[str, Any]:
     """Say what a range of commits, such as main..HEAD, carries. With none, what a push would."""
-    return memory.summary(range)
+    return _first(memory.summary(range), limit)
 
 
 def core(memory: Memory, query: str | None = None, limit: int = 5) -> dict[str, Any]:
@@ -124,6 +124,14 @@ RECORDING = (note, confirm)
 
 def _held(limit: int) -> int:
     return min(max(limit, 1), _MAX_LIMIT)
+
+
+def _first(answer: dict[str, Any], limit: int) -> dict[str, Any]:
+    """The answer with each list held to the limit, and under `more` how many each has lost."""
+    most = _held(limit)
+    long = {key: v for key, v in answer.items() if isinstance(v, list) and len(v) > most}
+    more = {"more": {key: len(items) - most for key, items in long.items()}} if long else {}
+    return answer | {key: items[:most] for key, items in long.items()} | more
 
 
 def _hit(hit: Hit) -> dict[str, Any]:

@@ -48,6 +48,7 @@ def test_a_start_has_decisions_lessons_and_the_latest_work(repo, decision):
     repo.git("switch", "-qc", "topic", "main")
     said = {"kind": "prompt", "branch": "topic", "time": "2020-01-01"}
     repo.load(
+        said | {"kind": "learning", "text": "Inferred long ago", "data": {"inferred": True}},
         said | {"text": "Earlier request", "session": "old"},
         said | {"text": "Own request", "session": "S1", "time": "2020-01-02"},
         said | {"text": "Request elsewhere", "session": "far", "branch": "side"},
@@ -56,7 +57,7 @@ def test_a_start_has_decisions_lessons_and_the_latest_work(repo, decision):
     assert f"- decision {decision['id']}, just now, by Tester: “{ROTATE}" in text
     for wanted in ("Tabs are unwelcome", "Add the sign-in page", "Earlier request"):
         assert wanted in text
-    for unwanted in ("passing remark", "elsewhere", "Own request"):
+    for unwanted in ("passing remark", "long ago", "elsewhere", "Own request"):
         assert unwanted not in text
     assert "Own request" in ask(repo, "start", "compact").text
 

@@ -94,6 +94,7 @@ def test_every_tool_answers(repo):
         assert "+two" in versions[0]["patch"]
         assert (await call("why", path="src/auth.py", line=2))["commit"]["title"] == "Rotate tokens"
         assert len((await call("summary", range="HEAD~1..HEAD"))["commits"]) == 1
+        assert (await call("why", path="src/auth.py", limit=1))["more"]["commits"] == 1
         assert (await call("confirm", id=noted["id"]))["id"]
         assert decided["id"] in json.dumps(await call("core"))
         assert noted["id"] in (await call("context", task="clock skew"))["ids"]

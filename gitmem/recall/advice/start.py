@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from gitmem import times
 from gitmem.event import Event, commit_event_id, strings
 from gitmem.index import ranking
 from gitmem.index.parts import Parts
@@ -11,6 +12,7 @@ from gitmem.offers import Advice, Moment
 from gitmem.vql.conditions import Condition, Match
 
 _LESSONS = 15  # of the core, where decisions take turns with them
+_INFERRED_LIFE = 90 * times.DAY
 _COMMITS = 3
 _WALKED = 10
 
@@ -21,7 +23,13 @@ def lessons(parts: Parts, snapshot: Snapshot) -> list[Advice]:
     from gitmem.recall.core import entries
 
     found = entries(parts, snapshot, _LESSONS)
-    return [Advice(event) for event in found if event.kind in ("learning", "preference")]
+    return [Advice(e) for e in found if e.kind in ("learning", "preference") and _still_matters(e)]
+
+
+def _still_matters(lesson: Event) -> bool:
+    """Nobody chose to keep what was inferred, so once it is old only a prompt brings it up."""
+    age = times.now() - times.from_iso(lesson.time)
+    return not lesson.data.get("inferred") or age < _INFERRED_LIFE
 
 
 def latest_work(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
