@@ -101,7 +101,7 @@ class Embedding:
         for seq in sorted(seqs):
             if line := log.get(seq):
                 event = restated(from_line(line))
-                for passage in passages(event):
+                for passage in passages(event, self._parts.kinds[event.kind].weight):
                     restates = event.id if re.fullmatch("[0-9a-f]{16}", event.id) else "0" * 16
                     keys.append((seq, id_of_line(line), restates))
                     texts.append(passage)
@@ -151,10 +151,15 @@ class Embedding:
         return id_of_line(line) if line else ""
 
 
-def passages(event: Event) -> list[str]:
-    """What stands for an event: the start of its text in pieces, each under its title."""
+def passages(event: Event, weight: float) -> list[str]:
+    """What stands for an event: the start of its text in pieces, each under its title.
+
+    A weighty event's title, which somebody wrote to sum it up, also stands alone: among details
+    and file names its meaning is diluted.
+    """
     title, text = event.title[: _PASSAGE // 3], event.text[: _PASSAGE * _MAX_PASSAGES].strip()
     pieces = re.findall(rf"(?s)\S.{{0,{_PASSAGE}}}(?!\S)|\S{{1,{_PASSAGE}}}", text) or [""]
     names = " ".join([*event.tags, *event.files][:_FILES_NAMED])
     parts = ((title, piece, names) for piece in pieces[:_MAX_PASSAGES])
-    return ["\n".join(filter(None, part)) or event.kind for part in parts]
+    found = ["\n".join(filter(None, part)) or event.kind for part in parts]
+    return list(dict.fromkeys([title, *found])) if title and weight > 1 else found

@@ -11,7 +11,6 @@ from gitmem.index.vectors.switch import lacking
 MODEL = "Xenova/all-MiniLM-L6-v2"
 
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_TOKENIZERS = ("tokenizer.json",)
 _MAX_TOKENS = 256  # what the model was trained on
 
 
@@ -26,12 +25,8 @@ def gitmem_embedder(name: str, model: str) -> Callable[[Sequence[str]], Any] | N
 class _Model:
     def __init__(self, model: str) -> None:
         import onnxruntime  # type: ignore[import-untyped]
-        from tokenizers import Tokenizer, Truncation
 
-        tokenizer = Tokenizer.from_file(_file(model, _TOKENIZERS))
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = _tokenizer(_file(model, ["tokenizer.json"]))
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
@@ -57,6 +52,18 @@ class _Model:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": ids * 0}
         states = self._session.run(None, {name: given[name] for name in self._inputs})[0]
         return states[0].mean(axis=0)
+
+
+def _tokenizer(path: str) -> Any:
+    import tokenizers
+
+    tokenizer: Any = tokenizers.Tokenizer.from_file(path)
+    if not hasattr(tokenizer, "compile"):  # before 1.0, where transformers holds it
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(_MAX_TOKENS)
+        return tokenizer
+    tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(_MAX_TOKENS)
+    return tokenizer.compile()
 
 
 def _file(model: str, names: Sequence[str]) -> str:

@@ -11,12 +11,14 @@ from gitmem.index.parts import Parts
 from gitmem.index.ranking import Ranked
 from gitmem.index.snapshot import Snapshot
 from gitmem.recall.modes import prose, turns
+from gitmem.recall.modes.periods import Periods
 from gitmem.recall.modes.signals import Signals
 from gitmem.recall.search import Answer, keyword_factors
 
 POOL = 50  # results that get a second look, at the least
 
 _AGE = 0.02  # of a question's score goes by recency: enough to break a near-tie
+_JUST_UNDER = 0.999
 _JUDGED = 30  # results that a plugin's model reads
 _JUDGE_SHARE = 0.5
 _JUDGED_CHARACTERS = 2000
@@ -27,31 +29,37 @@ class Reranker:
         self._parts = parts
         self._judges: dict[str, Callable[[str, Sequence[str]], Sequence[float]]] = {}
 
-    def rerank(self, snapshot: Snapshot, answer: Answer) -> None:
-        if not (answer.ranked and answer.plan.needles):
+    def rerank(self, snapshot: Snapshot, answer: Answer, now: int) -> None:
+        plan = answer.plan
+        if not (answer.ranked and plan.needles):
             return
+        events = self._credit_turns(snapshot, answer)
+        signals = Signals(prose.terms(snapshot, plan.needles), Periods(plan.words(), now))
+        for seq, event in events.items():
+            answer.factors[seq]["rerank"] = signals.factor(event)
+        _order(answer, events)
+        answer.about["reranker"] = name = self._parts.config["semantic.reranker"].strip()
+        if name.lower() != "builtin":
+            self._judge(name, answer, events)
+        if answer.scores:
+            _put_sources_first(answer, events)
+
+    def _credit_turns(self, snapshot: Snapshot, answer: Answer) -> dict[int, Event]:
+        """Give the results their factors so far, and read them."""
         events = _events(snapshot, [found.seq for found in answer.ranked], {})
         first = answer.scores or {found.seq: found.score for found in answer.ranked}
         scores = turns.credited(snapshot, answer.plan, first, events)
         if answer.scores:  # any word will do, so a neighbour may join the results
             best = sorted(scores, key=lambda seq: (scores[seq], seq), reverse=True)
             events = _events(snapshot, best[: max(POOL, len(events))], events)
-        signals = Signals(prose.terms(snapshot, answer.plan.needles))
-        earlier = {found.seq: found for found in answer.ranked}
-        answer.ranked = []
-        for seq, event in events.items():
-            if answer.scores:
-                factors = {"relevance": scores[seq]}
-            else:
+            answer.factors = {seq: {"relevance": scores[seq]} for seq in events}
+            return events
+        for found in answer.ranked:
+            if event := events.get(found.seq):
                 weight = self._parts.kinds[event.kind].weight
-                factors = answer.factors.get(seq) or keyword_factors(earlier[seq], weight)
-                factors["turns"] = scores[seq] / first[seq] if first[seq] else 1.0
-            answer.factors[seq] = factors | {"rerank": signals.factor(event)}
-            answer.ranked.append(_ranked(answer, seq, event))
-        answer.ranked.sort(reverse=True)
-        answer.about["reranker"] = name = self._parts.config["semantic.reranker"].strip()
-        if name.lower() != "builtin":
-            self._judge(name, answer, events)
+                factors = answer.factors.setdefault(found.seq, keyword_factors(found, weight))
+                factors["turns"] = scores[found.seq] / found.score if found.score else 1.0
+        return events
 
     def _judge(self, name: str, answer: Answer, events: dict[int, Event]) -> None:
         """The model's scores can be on any scale, so they count by their place in their range."""
@@ -64,8 +72,7 @@ class Reranker:
             verdict = (scores[at] - low) / span if at < len(scores) else 0.0
             blended = (1 - _JUDGE_SHARE) * found.score + _JUDGE_SHARE * verdict * top
             answer.factors[found.seq]["model"] = blended / found.score if found.score else 1.0
-            answer.ranked[at] = _ranked(answer, found.seq, events[found.seq])
-        answer.ranked.sort(reverse=True)
+        _order(answer, events)
 
     def _scores(self, name: str, query: str, texts: list[str]) -> list[float]:
         if name not in self._judges:
@@ -98,5 +105,19 @@ def _events(snapshot: Snapshot, seqs: list[int], known: dict[int, Event]) -> dic
     return {seq: event for seq in seqs if (event := known.get(seq) or snapshot.event(seq))}
 
 
-def _ranked(answer: Answer, seq: int, event: Event) -> Ranked:
-    return Ranked(math.prod(answer.factors[seq].values()), times.from_iso(event.time), seq, 1.0)
+def _put_sources_first(answer: Answer, events: dict[int, Event]) -> None:
+    """An event that only repeats the title of its source says no more, so it comes after it."""
+    scores = {(events[f.seq].id, events[f.seq].title): f.score for f in answer.ranked}
+    for score, _, seq, _ in answer.ranked:
+        source = scores.get((str(events[seq].data.get("derived_from")), events[seq].title))
+        if source and source <= score:
+            answer.factors[seq]["repeat"] = _JUST_UNDER * source / score
+    _order(answer, events)
+
+
+def _order(answer: Answer, events: dict[int, Event]) -> None:
+    ranked = (
+        Ranked(math.prod(answer.factors[seq].values()), times.from_iso(event.time), seq, 1.0)
+        for seq, event in events.items()
+    )
+    answer.ranked = sorted(ranked, reverse=True)

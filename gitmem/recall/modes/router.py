@@ -43,7 +43,7 @@ class Router:
         wide = request._replace(limit=max(request.limit, POOL)) if request.rerank else request
         answer = self._first_pass(snapshot, wide, now)
         if request.rerank:
-            self._reranker.rerank(snapshot, answer)
+            self._reranker.rerank(snapshot, answer, now)
         if answer.scores and request.recency and request.mode != "hybrid":
             break_ties(snapshot, answer, now)
         del answer.ranked[request.limit :]

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from gitmem import times
 from gitmem.event import Event
 from gitmem.index import analysis
+from gitmem.recall.modes.periods import Periods
 from gitmem.recall.modes.prose import STOP_WORDS, Term
 
-WEIGHTS = {"coverage": 0.5, "nearness": 0.2, "title": 0.3, "author": 0.3}
+WEIGHTS = {"coverage": 0.4, "nearness": 0.2, "title": 1.0, "author": 0.7, "period": 1.0}
 
 _READ = 20_000  # characters of an event
 _FILES = 50
@@ -17,7 +19,8 @@ _STOP_STEMS = frozenset(map(analysis.stem, STOP_WORDS))
 
 
 class Signals:
-    def __init__(self, terms: Sequence[Term]) -> None:
+    def __init__(self, terms: Sequence[Term], periods: Periods) -> None:
+        self._periods = periods
         self._terms = [term for term in terms if term.importance]
         self._total = sum(term.importance for term in self._terms) or 1.0
         self._asked = {stem for term in terms for stem in term.stems}
@@ -40,6 +43,7 @@ class Signals:
             "nearness": _nearness(held, places) / self._total,
             "title": sum(word in self._asked for word in title) / (len(title) + 1),
             "author": float(any(word in self._asked for word in name)),
+            "period": float(self._periods.hold(times.from_iso(event.time))),
         }
 
 

@@ -9,8 +9,8 @@ from gitmem.recall.plan import Plan
 from gitmem.vql.conditions import Match
 
 _TURNS = ("prompt", "reply", "conversation", "contract", "note")
-_SHARES = {-2: 0.15, -1: 0.3, 1: 0.15, 2: 0.1}  # of the score of the turn so many places away
-_SESSION = 0.5  # of the best score in the conversation
+_SHARES = {-2: 0.2, -1: 0.45, 1: 0.25, 2: 0.1}  # of the score of the turn so many places away
+_SESSION = 1.0  # of the best score in the conversation
 _SESSIONS = 20
 
 
