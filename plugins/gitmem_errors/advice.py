@@ -24,7 +24,7 @@ def open_errors(memory: Memory, branch: str | None) -> Iterator[Event]:
 
 def at_start(memory: Memory) -> Iterator[Advice]:
     for error in islice(open_errors(memory, memory.head()[1]), _MAX_OPEN):
-        yield Advice(error, f"Was still open at its last check (error:{fingerprint(error)}).")
+        yield Advice(error, f"still open; its history is error:{fingerprint(error)}")
 
 
 def at_failure(memory: Memory, run: Event) -> Iterator[Advice]:
@@ -37,7 +37,7 @@ def at_failure(memory: Memory, run: Event) -> Iterator[Advice]:
             useful = (fix for fix in islice(fixes(memory, key), 10) if fix.files or fix.commit_id)
             if key not in told and (fix := next(useful, None)):
                 told.add(key)
-                note = f"Was fixed on {fix.time[:10]} by {fix.words()} (error:{key})."
+                note = f"fixed on {fix.time[:10]} by {fix.words()}; its history is error:{key}"
                 yield Advice(fix.error, note)
                 break
         if len(told) == _MAX_FIXES:

@@ -49,7 +49,7 @@ def _run(memory: Memory, args: Namespace) -> Reply:
     if status and event and os.isatty(2):  # a script gets the program's output and nothing else
         with contextlib.suppress(Exception):
             known = advice.at_failure(memory, event)
-            hints = [one_line(f"{item.event.title}. {item.note}") for item in known]
+            hints = [one_line(f"{item.event.title} was {item.note}") for item in known]
     return Reply(None, "", hints=hints, status=status)
 
 

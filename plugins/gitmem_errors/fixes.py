@@ -35,7 +35,7 @@ class Fix(NamedTuple):
         more = f" and {len(self.files) - 3} more" if len(self.files) > 3 else ""
         said = [f"changes to {', '.join(self.files[:3])}{more}"] if self.files else []
         if self.commit_id:
-            subject = f" ({self.commit.title[:72]})" if self.commit else ""
+            subject = f", {self.commit.title[:72]}" if self.commit else ""
             said.append(f"commit {self.commit_id[:8]}{subject}")
         return " in ".join(said) or "no recorded change"
 

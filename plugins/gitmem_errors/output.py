@@ -87,7 +87,7 @@ def _pytest(lines: list[str]) -> Iterator[Failure]:
             listed.append((found[1], line[found.end() :]))
         elif line.startswith(("===", "---")):
             body = []
-        else:
+        elif line.strip("_^ "):  # not a rule or an underline
             body.append(line)
     for test, message in listed:
         file, _, name = test.partition("::")
