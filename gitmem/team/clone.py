@@ -29,17 +29,23 @@ def alone(repo: Repo) -> Iterator[None]:
         ) from None
 
 
-def name(store: Store) -> str:
-    """Random, so that it says nothing of the user or the machine. The caller holds the lock."""
+def identity(store: Store) -> tuple[str, bool]:
+    """The clone's name, and whether the store has been copied since. The caller holds the lock."""
     path = store.path("team", "name")
     if not os.path.exists(path):
-        store.folder("team")
-        store.write(path, os.urandom(8).hex().encode() + b"\n", durable=True)
+        take_new_name(store)
     with open(path, errors="replace") as file:
-        found = file.read().strip()
-    if not re.fullmatch("[0-9a-f]{16}", found):
+        found = re.fullmatch(r"([0-9a-f]{16}) (\d+)\s*", file.read())
+    if not found:
         raise GitmemError(f"{path} is damaged; delete it to publish under a new name")
-    return found
+    return found[1], int(found[2]) != os.stat(store.path("team")).st_ino
+
+
+def take_new_name(store: Store) -> str:
+    """Random, so that it says nothing of the user or the machine."""
+    name, home = os.urandom(8).hex(), os.stat(store.folder("team")).st_ino
+    store.write(store.path("team", "name"), f"{name} {home}\n".encode(), durable=True)
+    return name
 
 
 class Pushes:

@@ -44,7 +44,9 @@ class Reader:
                 if not self._erase_withdrawn():
                     self._take_in(local, layouts, cursors)
                     crash.point("sync-logged")
-                    local.tidy([name for name in layouts if cursors[name].get("unwanted")])
+                    local.tidy(
+                        [n for n in changed if n not in layouts or cursors[n].get("unwanted")]
+                    )
                     cursors.save()
                     return cursors
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from gitmem import crash
 from gitmem.capture.refresh import Refresher
+from gitmem.errors import GitmemError
 from gitmem.event import from_line
 from gitmem.index.parts import Parts
 from gitmem.log import published
@@ -69,6 +70,10 @@ class Publisher:
         files |= {"format": wire.FORMAT, "withdrawn": _joined(map(str.encode, self._withdrawn))}
         with mirror.opened(self._remote) as local:
             tip = local.commit(name, self._parent, files.items())
+            try:
+                local.layout(tip)
+            except wire.Refused as error:
+                raise GitmemError(f"the team would skip this clone's ref, as {error}") from None
             push = {"tip": tip, "batches": len(names), "withdrawn": len(self._withdrawn)}
             crash.point("sync-committed")
             pushes.set(place, [*pushes.at(place), push])  # its end may never be heard of

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gitmem.team.publishing import Publisher
 
 MAX_REFS = 5000
+_MAX_WARNINGS = 50
 _NAME = r"[a-z0-9][a-z0-9_-]{0,63}"
 
 
@@ -46,11 +47,11 @@ class _Sync:
     def __init__(self, parts: Parts, refresher: Refresher, remote: Remote, dry_run: bool) -> None:
         self._parts, self._refresher, self._remote = parts, refresher, remote
         self._store = parts.repo.store
-        self._name = clone.name(self._store)
-        self._place = f"{remote.place} {self._name}"
         self._others = remote.tips()
-        self._tip = self._others.pop(self._name, None)
         self._pushes = Pushes(self._store)
+        self._name = self._own_name(dry_run)
+        self._place = f"{remote.place} {self._name}"
+        self._tip = self._others.pop(self._name, None)
         ours = self._pushes.at(self._place)
         self._last = next((push for push in ours if push["tip"] == self._tip), None)
         changed = not self._last and bool(self._tip or any(push.get("landed") for push in ours))
@@ -103,6 +104,16 @@ class _Sync:
         cursors.save()
         return cursors
 
+    def _own_name(self, dry_run: bool) -> str:
+        """A copy of a clone gives way, or the two would restore their one ref in turn for ever."""
+        name, copied = clone.identity(self._store)
+        ours = [push["tip"] for push in self._pushes.at(f"{self._remote.place} {name}")]
+        if dry_run or not copied or self._others.get(name) in (None, *ours):
+            return name
+        ref = self._remote.prefix + name
+        warn(f"{ref} was changed, and this clone is a copy: it now has a ref of its own")
+        return clone.take_new_name(self._store)
+
     def _publisher(self) -> Publisher:
         from gitmem.team.publishing import Publisher
 
@@ -136,7 +147,8 @@ class _Sync:
     def _skip(self, reasons: dict[str, str]) -> None:
         for name, why in sorted(reasons.items()):
             self.report["skipped"][self._remote.prefix + name] = why
-            warn(f"skipped {self._remote.prefix}{name}: {why}")
+            if len(self.report["skipped"]) <= _MAX_WARNINGS:
+                warn(f"skipped {self._remote.prefix}{name}: {why}")
 
     def _conflicts(self, events: list[Event]) -> list[dict[str, Any]]:
         """Whatever a plugin labels a `conflict`."""

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from gitmem import Memory
+from scratch import Scratch
 from teams import Team, in_objects, learn, traces
 
 TALK = [
@@ -195,6 +196,19 @@ def test_a_plugin_shares_through_its_hook(one, two, tmp_path):
     for clone in (one, two, one, two):
         clone.mem("sync", env=env)
     assert one.titles("stretch") == two.titles("stretch") == ["Stretch"]
+
+
+def test_a_copy_of_a_clone_takes_a_ref_of_its_own(team, one, tmp_path):
+    learn(one, "Early")
+    one.mem("sync")
+    copy = Scratch(shutil.copytree(one.path, tmp_path / "copy"))
+    learn(one, "Original")
+    learn(copy, "Copy")
+    for clone in (copy, one, copy, one):
+        clone.mem("sync")
+    assert len(team.refs()) == 2
+    for clone in (one, copy):
+        assert sorted(clone.titles("kind:learning")) == ["Copy", "Early", "Original"]
 
 
 def test_no_remote_and_a_wrong_one(repo):

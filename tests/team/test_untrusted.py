@@ -13,6 +13,17 @@ from gitmem.team import mirror, wire
 from teams import learn, line
 
 
+def test_format_1_stays_readable(team, one):
+    stored = (
+        '{"id":"25a6b87548551ad8","kind":"learning","time":"2026-01-01T00:00:00Z","title":"Café","text":"",'
+        '"author":null,"files":["a"],"commit":null,"session":null,"branch":null,'
+        '"tags":[],"data":{"b":1,"a":[0.5]}}\n'
+    )
+    team.write_ref("refs/gitmem/old", {"format": b"gitmem 1\n", "00000000.jsonl": stored.encode()})
+    one.mem("sync")
+    assert one.search("cafe")[0]["id"] == "25a6b87548551ad8"
+
+
 def test_lines_that_pose_as_something_else_are_left_out(team, one):
     own, commit = learn(one, "Mine"), one.head
     team.publish(
