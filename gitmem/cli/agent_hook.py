@@ -90,9 +90,10 @@ class _Hook:
         capture = Capture(repo, config, agent, call)
         events = capture.store(self._name + call.get("route", ""))
         failure = next(filter(_may_have_failed, events), None)
-        self._should_ring = bool(failure or call.get("ends"))
+        checked = any(event.kind == "check" for event in events)  # a pass may fix an error
+        self._should_ring = bool(failure or checked or call.get("ends"))
         if call.get("compacted"):
-            capture.tally.note_compaction()
+            capture.tally.note_compaction(call["compacted"])
         if agent != self._name and _is_wired(repo, agent):
             return  # its own hook answers
         moment = _moment(call, capture, events, failure, config)
@@ -144,7 +145,7 @@ def _moment(
 
     tell, session = call.get("tell", ()), capture.session
     if "start" in tell:
-        return Moment("start", session)
+        return Moment("start", session, text="compact" if capture.tally.take_compaction() else "")
     if before := call.get("before"):
         if "edit" not in tell and not config["guard.deny"]:
             return None
@@ -154,7 +155,7 @@ def _moment(
     if "error" in tell and failure:
         return Moment("error", session, event=failure)
     if tell and capture.tally.take_compaction():
-        return Moment("start", session)
+        return Moment("start", session, text="compact")
     if "prompt" in tell and (prompts := [event for event in events if event.kind == "prompt"]):
         return Moment("prompt", session, text=prompts[0].text)
     edited = [event.files[0] for event in events if event.kind == "edit"]

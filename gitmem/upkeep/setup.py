@@ -1,5 +1,8 @@
 """Setting gitmem up in a repository, and taking it out again."""
 
+import os
+import shutil
+
 from gitmem.capture import commits
 from gitmem.capture.agents import adapters
 from gitmem.capture.agents.wiring import setup as wiring
@@ -7,6 +10,7 @@ from gitmem.capture.refresh import Refresher
 from gitmem.errors import GitmemError
 from gitmem.git import hooks
 from gitmem.index.parts import Parts
+from gitmem.team import auto
 
 
 def init(parts: Parts, refresher: Refresher, backfill: bool, agents: list[str]) -> list[str]:
@@ -33,8 +37,15 @@ def init(parts: Parts, refresher: Refresher, backfill: bool, agents: list[str]) 
         notes.append(
             f"There are signs of {titles}. To remember that work: `git mem init {options}`."
         )
-    return notes
+    return notes + auto.look(parts)
 
 
 def uninstall(parts: Parts) -> list[str]:
-    return [*hooks.uninstall(parts.repo), *wiring.uninstall(parts.repo)]
+    repo = parts.repo
+    had_store = os.path.isdir(repo.store.root)
+    repo.make_store()  # for its locks: the hooks outlive a store that was deleted
+    try:
+        return [*hooks.uninstall(repo), *wiring.uninstall(repo)]
+    finally:
+        if not had_store:
+            shutil.rmtree(repo.store.root)

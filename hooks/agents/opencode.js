@@ -22,7 +22,7 @@ export const GitmemPlugin = async ({ directory }) => {
     }
   }
   const tell = (id, { context }) => told.set(id, [...(told.get(id) ?? []), context].filter(Boolean))
-  const begin = (id) => told.has(id) || tell(id, call("start", id, {}))
+  const begin = (id, source) => told.has(id) || tell(id, call("start", id, { source }))
 
   const onPart = (part) => {
     if (part.type === "tool" && part.state?.status === "error") call("after", part.sessionID, part)
@@ -63,7 +63,7 @@ export const GitmemPlugin = async ({ directory }) => {
       if (type === "message.updated" && info?.role === "assistant" && !info.summary) assistants.add(info.id)
       if (type === "message.part.updated" && part) onPart(part)
       if (type === "session.status" && status?.type === "idle") onIdle(sessionID)
-      if (type === "session.compacted") told.delete(sessionID)
+      if (type === "session.compacted" && told.delete(sessionID)) begin(sessionID, "compact")
     },
   }
 }

@@ -45,13 +45,16 @@ class Capture:
         """Log the call's steps, unless they came before. Returns them all, as stored."""
         events, lines = [], []
         steps = records(self._call.get("steps"))
-        author, branch = (_user(self._repo), self._repo.head()[1]) if steps else (None, None)
+        author = _user(self._repo) if steps else None
+        head, branch = self._repo.head() if steps else (None, None)
         for step in steps:
             for event in self.scribe.events({"session": self.session, "cwd": self.folder} | step):
                 key, call = event.id, string(step, "call")
                 new = self.tally.admit(event, route, call or string(self._call, "stamp"))
                 event.id = numbered(key, 1) if call else event.id
                 event.author, event.branch = author, branch
+                if event.kind == "edit" or "command" in event.data:
+                    event.data["head"] = head  # orders it among the commits of its second
                 stored, line = prepare(event, self._redactor)
                 events.append(stored)
                 lines += [line] * new

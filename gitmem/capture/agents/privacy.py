@@ -37,6 +37,8 @@ class Privacy:
         try:
             if not any(wildcard in name for wildcard in "*?["):
                 return os.path.exists(path) and self._matches(os.path.realpath(path))
+            if not path.startswith(self._root):
+                return self._matches(path.rstrip("*"))
             from glob import iglob
 
             found = zip(iglob(path), range(_MOST_MATCHES), strict=False)
@@ -46,6 +48,9 @@ class Privacy:
 
     def sift(self, output: str, folders: Iterable[str]) -> str:
         """The output without what a search or a diff quotes from private files."""
+        lowered = output.lower()
+        if not (self._globs or any(clue in lowered for clue in _NAMES + _STARTS + _ENDS)):
+            return output
         starts = list(folders)
         seen: dict[str, bool] = {}
 
@@ -124,18 +129,17 @@ def _headed(line: str, in_diff: bool) -> list[str]:
 
 
 def _leading_names(line: str) -> list[str]:
-    """What may be a file's name before a line that grep prints: `a:…`, `a:3:…`, `a-3-…`."""
+    """What may be a file's name before a line that grep prints: `a`, `a:…`, `a:3:…`, `a-3-…`."""
     start = line[:300].strip()
-    names = [name for name in start.split(":", 2)[:-1][:2] if name] or [start]
-    word = start.partition(" ")[0]
-    if "-" in word:
-        names += [word[:at] for at, letter in enumerate(word) if letter == "-" and at][:8]
-    return [name for name in names if name and (" " not in name or f"{name}:" in start)]
+    names = start.split(":", 2)[:-1][:2] or [start] * (" " not in start)
+    dashed = start.split("-", 8)
+    names += ["-".join(dashed[:count]) for count in range(1, len(dashed))]
+    return list(filter(None, names))
 
 
 def _is_numbered(line: str) -> bool:
     """Whether this is a match under a file's name on a line of its own: `3:…`, `Line 3: …`."""
-    return line.lstrip().removeprefix("Line ").removeprefix("L")[:1].isdigit()
+    return line == "--" or line.lstrip().removeprefix("Line ").removeprefix("L")[:1].isdigit()
 
 
 def _env_secrets(root: str) -> Iterable[str]:

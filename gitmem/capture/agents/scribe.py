@@ -115,13 +115,13 @@ class Scribe:
         checks = list(filter(None, map(shell.checker, others)))
         if len(others) < len(simple) and not checks:
             return []
+        folder = shell.before_moving(simple, folder) if self._live else folder
         folders, names = shell.folders(simple, folder), shell.names(command)
         private = [n for n in names if any(self._privacy.covers(n, start) for start in folders)]
         if private:  # the command may hold what it writes there, or looks for
-            programs = [words[0] for words in simple[:1]] + checks
-            kept = dict.fromkeys([*programs, *(n for n in private if " " not in n)])
-            command = " ".join(kept) + ("" if list(kept) == command.split() else " …")
-            names, output = private, WITHHELD
+            names, output = list(filter(shell.is_bare, private)), WITHHELD
+            kept = list(dict.fromkeys([*(words[0] for words in simple[:1]), *checks, *names]))
+            command = " ".join(kept) + ("" if kept == command.split() else " …")
         elif len(others) < len(simple):
             output = ""
         elif any(map(shell.hides_names, simple)):

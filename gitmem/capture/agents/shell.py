@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 
 _BREAKS = str.maketrans(dict.fromkeys("&|;()`", "\n") | dict.fromkeys("\"'"))
+# What is quoted is one word, unless it is a command for another shell.
+_QUOTED = r"""(sh -l?c )?(?:'[^']*+'?|"(?:[^"\\]++|\\.)*+"?)"""
+_GLUE = str.maketrans(dict.fromkeys("&|;()` \t\n", "\0"))
 _SEPARATORS = str.maketrans(dict.fromkeys("&|;()`<>=:,{}\"'@", " "))
 _WRAPPERS = frozenset((
     "env", "time", "timeout", "nice", "sudo", "exec", "command", "npx", "bunx", "uvx", "dlx", "uv",
     "poetry", "pipenv", "pdm", "pipx", "pixi", "rye", "bundle", "coverage", "run", "sh", "bash",
     "zsh", "xvfb-run", "if", "then", "do", "!", "{",
 ))  # fmt: skip
-_TAKE_A_VALUE = ("--with", "--extra", "--group", "--python", "--project", "--directory", "-u")
+_TAKE_A_VALUE = ("--with", "--extra", "--group", "--python", "--project", "--directory")
 _CHECKERS = frozenset((
     "pytest", "py.test", "unittest", "doctest", "tox", "nox", "ruff", "mypy", "pyright", "flake8",
     "pylint", "black", "isort", "lint-imports", "pre-commit", "py_compile", "compileall", "jest",
@@ -29,8 +33,12 @@ _TASKS = ("test", "lint", "build", "check", "typecheck", "type-check", "clippy",
 
 def programs(command: str) -> list[list[str]]:
     """Each simple command's words from its program on, without `uv run`, `X=1` and the like."""
-    lines = _without_documents(command.replace("\\\n", " ")).translate(_BREAKS).split("\n")
-    return [words for line in lines if (words := _unwrapped(line.split()))]
+    text = _without_documents(command.replace("\\\n", " "))
+    if '"' in text or "'" in text:
+        text = re.sub(_QUOTED, lambda found: found[0].translate({} if found[1] else _GLUE), text)
+    split = (line.split() for line in text.translate(_BREAKS).split("\n"))
+    unwrapped = (_unwrapped([word.replace("\0", " ") for word in words]) for words in split)
+    return list(filter(None, unwrapped))
 
 
 def checker(words: list[str]) -> str:
@@ -88,6 +96,19 @@ def folders(simple: list[list[str]], start: str) -> list[str]:
     return found
 
 
+def before_moving(simple: list[list[str]], folder: str) -> str:
+    """Where a command began. A shell that keeps its folder reports the one that `cd` led to."""
+    moved = os.path.normpath(folders(simple, ".")[-1])
+    here = os.path.normpath(folder)
+    arrived = here.endswith("/" + moved) and not os.path.isdir(os.path.join(here, moved))
+    return here.removesuffix("/" + moved) if arrived else folder
+
+
+def is_bare(name: str) -> bool:
+    """Whether a name is one word, with no assignment or redirection glued to it."""
+    return name.translate(_SEPARATORS).split() == [name]
+
+
 def _without_documents(command: str) -> str:
     """The command without the bodies of its here-documents, which are data."""
     kept, end = [], ""
@@ -105,7 +126,7 @@ def _unwrapped(words: list[str]) -> list[str]:
     for at, word in enumerate(words):
         program = os.path.basename(word)
         wraps = program in _WRAPPERS or program.rstrip("0123456789.") == "python"
-        is_value = at > 0 and words[at - 1] in _TAKE_A_VALUE and words[0] in ("uv", "uvx", "env")
+        is_value = at > 0 and words[at - 1] in _TAKE_A_VALUE
         if not (wraps or is_value or "=" in word or word[0] in "-0123456789"):
             return [program, *words[at + 1 :]]
     return []

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from gitmem.store import Store
 
 _IMPORTED = "imported"
-_ECHO_SECONDS = 2
+_ECHO_SECONDS = 2  # a report like the last one, this soon after it, is the same step
+_OVERTAKEN_SECONDS = 10  # an import may read a step this long before its hook reports it
 _PATIENCE = 0.05
 
 
@@ -49,12 +50,17 @@ class Tally:
 
     def raise_to(self, counts: Mapping[str, int]) -> None:
         """Note what an import counted, so that a resumed conversation counts on from there."""
-        known = {(row[0], row[1]) for row in map(str.split, self._read().splitlines()) if row[1:]}
+        known = {tuple(line.split()[:2]) for line in self._read().splitlines()}
         fresh = [(key, count) for key, count in counts.items() if (key, str(count)) not in known]
-        self._add("".join(f"{key} {count} {_IMPORTED} - 0\n" for key, count in fresh))
+        now = int(time.time())
+        self._add("".join(f"{key} {count} {_IMPORTED} - {now}\n" for key, count in fresh))
 
-    def note_compaction(self) -> None:
-        self._store.write(self._path + ".compacted", b"")
+    def note_compaction(self, which: object) -> None:
+        """`which` is True for one that is happening, or text that tells a past one from others."""
+        line = f"compaction {event_id(which)}\n"
+        if which is True or line not in self._read():
+            self._add(line)
+            self._store.write(self._path + ".compacted", b"")
 
     def take_compaction(self) -> bool:
         """Whether the conversation was compacted since this was last asked."""
@@ -68,17 +74,21 @@ class Tally:
         key, now = event.id, int(time.time())
         mark = event_id(key, stamp, event.text, event.data)
         lines = self._read().splitlines()
-        rows = [line.split() for line in lines if line.startswith(key)]
-        rows = [row for row in rows if len(row) == 5 and (row[1] + row[4]).isdecimal()]
-        for _, number, by, seen, when in rows:
-            echo = seen in lines[-1] and now - int(when) <= _ECHO_SECONDS
-            if (by, seen) == (route, mark) and (stamp or echo):
-                event.id = numbered(key, int(number))
+        highest = counted = 0
+        for row in (line.split() for line in lines if line.startswith(key)):
+            if len(row) != 5 or not (row[1] + row[4]).isdecimal():
+                continue
+            number, age = int(row[1]), now - int(row[4])
+            echo = mark in lines[-1] and age <= _ECHO_SECONDS
+            if row[2:4] == [route, mark] and (stamp or echo):
+                event.id = numbered(key, number)
                 return False
-        count = 1 + max((int(row[1]) for row in rows if row[2] in (route, _IMPORTED)), default=0)
-        self._add(f"{key} {count} {route} {mark} {now}\n")
-        event.id = numbered(key, count)
-        return all(int(row[1]) != count for row in rows)
+            highest = max(highest, number)
+            if row[2] == route or (row[2] == _IMPORTED and age > _OVERTAKEN_SECONDS):
+                counted = max(counted, number)
+        self._add(f"{key} {counted + 1} {route} {mark} {now}\n")
+        event.id = numbered(key, counted + 1)
+        return counted >= highest
 
     def _read(self) -> str:
         try:

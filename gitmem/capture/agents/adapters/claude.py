@@ -45,7 +45,7 @@ def hear(payload: Record, event: str) -> Record | None:
     tool = {"tool": string(payload, "tool_name"), "input": payload.get("tool_input")}
     if event == "SessionStart":
         step = {"kind": "session", "text": string(payload, "source") or "startup"}
-        return call | {"steps": [step], "tell": ["start"]}
+        return call | {"steps": [step], "tell": ["start"], "compacted": step["text"] == "compact"}
     if event == "UserPromptSubmit":
         step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
         return call | {"steps": [step], "tell": ["prompt"], "stamp": payload.get("prompt_id")}

@@ -73,9 +73,11 @@ def read(path: str) -> Iterator[Record]:
                     yield where | {"kind": "contract", "text": plan}
             elif made := waiting.get(_call_of(item)):
                 made["exit"] = _status_in(item)
+            elif any(made.get("script") for made in waiting.values()):
+                yield from _inside_script(record(item.get("item")), where, waiting)
         elif type not in _KNOWN:
             yield transcripts.UNKNOWN
-    yield from waiting.values()
+    yield from (made for made in waiting.values() if not made.get("told"))
 
 
 def _session(meta: Record) -> Record:
@@ -114,15 +116,52 @@ def _calls(item: Record, where: Record, waiting: dict[str, Record]) -> Iterator[
         made = {"kind": "tool", "tool": tool, "input": input, "call": id, "record": id}
         waiting[id] = where | made | {"unfinished": True}
         if tool == "exec" and isinstance(input, str):
-            waiting[id] |= _scripted(input)
+            waiting[id] |= _scripted(input) | {"script": True}
     elif type in ("function_call_output", "custom_tool_call_output") and id in waiting:
         made = waiting.pop(id) | {"time": where["time"], "unfinished": False}
         result = _result(string(made, "tool"), item.get("output"))
-        yield made | result | ({"exit": made.get("exit")} if result["exit"] is None else {})
+        if not made.get("told"):
+            yield made | result | ({"exit": made.get("exit")} if result["exit"] is None else {})
+
+
+def _inside_script(item: Record, where: Record, waiting: dict[str, Record]) -> Iterator[Record]:
+    """A call that a script made, as the hook saw it. It then stands for the script."""
+    step: Record = {"kind": "tool", "call": item.get("id"), "record": item.get("id")}
+    if item.get("type") == "CommandExecution":
+        output, status = string(item, "aggregated_output"), item.get("exit_code")
+        input = {"command": item.get("command")}
+        step |= {"tool": "shell", "input": input, "output": output, "exit": status}
+    elif item.get("type") == "FileChange":
+        step |= {"tool": "apply_patch", "input": _as_patch(record(item.get("changes")))}
+        step["failed"] = item.get("status") != "completed"
+    elif item.get("type") == "McpToolCall":
+        tool = f"mcp__{string(item, 'server')}__{string(item, 'tool')}"
+        step |= {
+            "tool": tool,
+            "input": item.get("arguments"),
+            "output": words_of(item.get("result")),
+        }
+    else:
+        return
+    for made in waiting.values():
+        made["told"] = made.get("script")
+    yield where | step
+
+
+def _as_patch(changes: Record) -> str:
+    lines = ["*** Begin Patch"]
+    for path, change in changes.items():
+        change = record(change)
+        lines.append(f"*** Update File: {path}")
+        lines += [f"*** Move to: {moved}"] if (moved := string(change, "move_path")) else []
+        if change.get("type") == "add":
+            lines += ["+" + line for line in string(change, "content").split("\n")]
+        lines.append(string(change, "unified_diff"))
+    return "\n".join(lines)
 
 
 def _scripted(script: str) -> Record:
-    """The first command or patch in a JavaScript call. Hooks know it by another id."""
+    """The first command or patch in a script, for when the transcript tells no more of it."""
     import json
     import re
 

@@ -33,7 +33,8 @@ def hear(payload: Record, event: str) -> Record | None:
         return call | {"steps": [step], "tell": ["start"]}
     if event == "BeforeAgent":
         step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
-        return call | {"steps": [step], "tell": ["prompt"]}
+        summary = _latest_summary(string(payload, "transcript_path"))
+        return call | {"steps": [step], "tell": ["prompt"], "compacted": summary}
     if event == "BeforeTool":
         return call | {"before": tool}
     if event == "AfterTool":
@@ -43,8 +44,6 @@ def hear(payload: Record, event: str) -> Record | None:
     if event == "AfterAgent":
         reply = string(payload, "prompt_response").replace("[no response text]", "")
         return call | {"steps": [{"kind": "reply", "text": reply}], "ends": True}
-    if event == "PreCompress":  # an automatic one is announced whether it happens or not
-        return call | {"compacted": payload.get("trigger") == "manual"}
     return None
 
 
@@ -136,6 +135,15 @@ def _ended(tool: Record, output: str, failed: bool) -> Record:
                 status = None if start == "Signal: " and value not in ("0", "(none)") else status
         output = "\n".join(lines).removesuffix("\nError: (none)").removeprefix("(empty)")
     return tool | {"kind": "tool", "output": output, "exit": status, "failed": failed}
+
+
+def _latest_summary(transcript: str) -> str:
+    """The sign of a compaction. Its own hook fires whether one follows or not."""
+    for line in transcripts.tail(transcript, "<state_snapshot>"):
+        for message in records(record(line.get("$set")).get("messages")):
+            if "<state_snapshot>" in (text := words_of(message)):
+                return text
+    return ""
 
 
 def _plan(approval: str) -> str:

@@ -31,7 +31,8 @@ def manifest() -> Record:
 def hear(payload: Record, event: str) -> Record | None:
     call: Record = {"session": payload.get("session"), "cwd": payload.get("cwd")}
     if event == "start":
-        return call | {"steps": [{"kind": "session", "text": "startup"}], "tell": ["start"]}
+        step: Record = {"kind": "session", "text": string(payload, "source") or "startup"}
+        return call | {"steps": [step], "tell": ["start"], "compacted": step["text"] == "compact"}
     if event in ("prompt", "reply"):
         call |= {"stamp": payload.get("id"), "ends": event == "reply"}
         step = {"kind": event, "text": _said(records(payload.get("parts")))}

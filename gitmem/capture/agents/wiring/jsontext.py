@@ -68,8 +68,9 @@ def remove(text: str, parent: Node, node: Node) -> str:
         comma = _comma(text, end)
         closing = re.compile(r"\r?\n[ \t]*").match(text, end)
         end = closing.end() if closing else end
-    if "/" in text[text.rfind("\n", 0, start) + 1 : start] and comma != start - 1:
-        start = node.begin  # that line may end in a comment, which its newline must still end
+    gap = parent.children[place - 1].end if place else parent.start
+    if "//" in text[gap:start].rpartition("\n")[2]:
+        start = node.begin  # the newline must still end that comment
     if comma is None:
         return text[:start] + text[end:]
     if comma < start:

@@ -1,0 +1,179 @@
+"""`init --agent`, `uninstall` and `doctor`."""
+
+import json
+import shutil
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agents import HOOK_FILES, NAMES, Agent, work
+from gitmem.capture.agents.wiring import merging
+
+ALL = [word for name in NAMES for word in ("--agent", name)]
+THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "echo theirs"}]}
+THEIRS = {
+    ".claude/settings.local.json": json.dumps(
+        {"é": 1, "hooks": {"Stop": [THEIR_HOOK], "SessionStart": []}}
+    ),
+    ".codex/hooks.json": "{}",
+    ".codex/config.toml": '# mine\r\n[mcp_servers.other]\r\ncommand = "x"',
+    ".gemini/settings.json": '\ufeff{\r\n\t// mine\r\n\t"mcpServers": {"a": {}} // too\r\n}\r\n',
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "theirs"},]}}\n',
+    ".github/mcp.json": '{\n    "mcpServers": {}\n}\n',
+    "../home/.claude.json": '{"numStartups": 3, "projects": {"/else": {"mcpServers": {}}}}',
+}
+
+
+def contents(repo):
+    paths = [*repo.path.rglob("*"), *Path.home().rglob("*"), repo.path / ".git/info/exclude"]
+    kept = [path for path in paths if ".git" not in path.parts or path.name == "exclude"]
+    return {path: path.is_file() and path.read_bytes() for path in kept}
+
+
+def problems(repo):
+    findings = repo.json("doctor", status=None)["findings"]
+    return [f["message"] for f in findings if f["level"] == "problem"]
+
+
+@pytest.mark.parametrize("files", [{}, THEIRS], ids=["bare", "theirs"])
+def test_init_can_be_repeated_and_uninstall_restores_every_byte(repo, files):
+    repo.commit("Start", files)
+    before = contents(repo)
+    said = repo.mem("init", *ALL).stdout
+    wired = contents(repo)
+    repo.mem("init", *ALL)
+
+    assert contents(repo) == wired != before
+    assert "`/hooks`" in said and ("Git tracks .codex/hooks.json" in said) == bool(files)
+    assert "??" not in repo.git("status", "--porcelain")
+    assert problems(repo) == []
+    for skills in (".claude", ".agents"):
+        assert "name: gitmem" in (repo.path / skills / "skills/gitmem-search/SKILL.md").read_text()
+    servers = tomllib.loads((repo.path / ".codex/config.toml").read_text())["mcp_servers"]
+    assert servers["gitmem"] == {"command": sys.executable, "args": ["-P", "-m", "gitmem", "mcp"]}
+    repo.mem("uninstall")
+    assert contents(repo) == before
+
+
+def test_what_the_user_adds_later_stays(repo, claude):
+    path = repo.path / HOOK_FILES["claude"]
+    settings = json.loads(path.read_text()) | {"model": "m"}
+    settings["hooks"]["Stop"][0]["hooks"] += THEIR_HOOK["hooks"]
+    path.write_text(json.dumps(settings))
+    repo.mem("uninstall")
+    stop = [{"hooks": THEIR_HOOK["hooks"]}]
+    assert json.loads(path.read_text()) == {"hooks": {"Stop": stop}, "model": "m"}
+    assert ".claude/" in repo.git("status", "--porcelain")
+
+
+def test_a_moved_python_is_replaced_and_not_added_to(repo):
+    repo.mem("init", *ALL)
+    wired = contents(repo)
+    for path, content in wired.items():
+        if content:
+            path.write_bytes(content.replace(sys.executable.encode(), b"/old/python"))
+    assert len(problems(repo)) >= len(NAMES)
+    repo.mem("init", *ALL)
+    assert contents(repo) == wired
+
+
+def test_uninstall_works_with_the_store_deleted(repo):
+    repo.mem("init", *ALL)
+    shutil.rmtree(repo.store)
+    repo.mem("uninstall")
+    assert [path for path, content in contents(repo).items() if b"gitmem" in (content or b"")] == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [b'{"hooks": ', b"[]", b'{"hooks": []}', b'{"a": 1,}', b'{"a": "\xe9"}', b"[" * 5000],
+    ids=range(6),
+)
+def test_a_malformed_file_is_left_untouched_with_a_message(repo, text):
+    repo.write(HOOK_FILES["claude"], text)
+    done = repo.mem("init", "--agent", "claude", "--agent", "gemini", status=1)
+    assert "settings.local.json is left as it is" in done.stderr
+    assert (repo.path / HOOK_FILES["claude"]).read_bytes() == text
+    assert not (Path.home() / ".claude.json").exists()
+    assert (repo.path / HOOK_FILES["gemini"]).exists()
+
+
+def test_a_committed_link_leads_no_write_outside(repo, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (repo.path / ".gemini").symlink_to(tmp_path / "outside")
+    repo.commit("Start")
+    assert "committed link" in repo.mem("init", "--agent", "gemini", status=1).stderr
+    assert list((tmp_path / "outside").iterdir()) == []
+
+
+def test_an_unknown_agent_changes_nothing(repo):
+    assert "claude, codex" in repo.mem("init", "--agent", "clod", status=2).stderr
+    assert not repo.store.exists()
+
+
+def test_a_plain_init_names_the_agents_that_it_sees(repo):
+    assert "--agent" not in repo.mem("init").stdout
+    repo.write("CLAUDE.md", "")
+    (Path.home() / ".codex").mkdir()
+    assert "`git mem init --agent claude --agent codex`" in repo.mem("init").stdout
+    assert not (repo.path / ".claude").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: "{}", "is missing"),
+        (lambda text: text[:-9], "cannot be read"),
+        (lambda text: '{"disableAllHooks": true,' + text[1:], "disableAllHooks"),
+    ],
+)
+def test_doctor_names_a_broken_link(repo, claude, change, cause):
+    path = repo.path / HOOK_FILES["claude"]
+    path.write_text(change(path.read_text()))
+    said = repo.mem("doctor", status=1).stdout
+    assert "Claude Code" in said and cause in " ".join(said.split())
+
+
+def test_a_plugin_adds_an_agent(repo, tmp_path, monkeypatch):
+    repo.write("../site/own-1.dist-info/METADATA", "Name: own\nVersion: 1\n")
+    repo.write("../site/own-1.dist-info/entry_points.txt", "[gitmem]\nown = own\n")
+    repo.write(
+        "../site/own.py",
+        "import gitmem\n@gitmem.hookimpl\ndef gitmem_agents():\n    return {'own': 'own_agent'}\n",
+    )
+    file = {"path": "own.json", "merge": {"hooks": [{"command": "@HOOK@"}]}}
+    repo.write(
+        "../site/own_agent.py",
+        f"def manifest():\n    return {{'title': 'Own', 'approve': '', 'files': [{file}]}}\n"
+        "def hear(payload, event):\n"
+        "    return {'session': 's', 'steps': [{'kind': 'prompt', 'text': payload['said']}]}\n",
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    Agent.wired(repo, "own")
+    (hook,) = json.loads((repo.path / "own.json").read_text())["hooks"]
+    repo.run("sh", "-c", hook["command"], input='{"said": "Hello"}')
+    assert [(e["text"], e["data"]["agent"]) for e in work(repo)] == [("Hello", "own")]
+
+
+VALUES = st.recursive(
+    st.none() | st.integers() | st.text(max_size=5),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner, max_size=3)
+    ),
+    max_leaves=8,
+)
+OBJECTS = st.dictionaries(st.text(max_size=3), VALUES, max_size=3)
+
+
+@given(OBJECTS, OBJECTS, st.lists(OBJECTS, max_size=2), st.sampled_from([None, 0, 2, "\t"]))
+def test_removing_undoes_merging(top, hooks, stop, indent):
+    wanted = {"hooks": {"Stop": [{"command": "p -m gitmem agent a"}]}, "mcps": {"gitmem": {"a": 1}}}
+    value = top | {"hooks": hooks | {"Stop": stop}}
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    merged = merging.add_json(text, wanted, False)
+    assert merging.holds(json.loads(merged), wanted)
+    assert merging.remove_json(merged, wanted, False, set(merging.places(value, wanted))) == text
