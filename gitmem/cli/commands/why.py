@@ -4,6 +4,8 @@ import os
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from gitmem.cli import render
@@ -17,6 +19,7 @@ from gitmem.offers import Reply
 # Also as compilers print a place (a.py:3:14:), and as forges link to one (a.py#L3-L9).
 _PLACE = r"(?s)(.+?)(?::|#L)(-?[0-9]{1,12})(?:[-,]L?([0-9]{1,12})|:[0-9]+)?:?"
 _QUOTED_LINES = 8
+_SOURCE = itemgetter("commit", "prompt", "doubt")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -26,7 +29,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(memory: Memory, args: Namespace) -> Reply:
     answer = memory.why(*_parse(args.place))
     style = Style()
-    lines = _one_source(style, answer) if len(answer["spans"]) == 1 else _table(style, answer)
+    sources = set(map(_SOURCE, answer["spans"]))
+    lines = _one_source(style, answer) if len(sources) == 1 else _table(style, answer)
     text = render.joined([_heading(style, answer), *lines, *_sections(style, answer)])
     return Reply(answer, text)
 
@@ -55,15 +59,17 @@ def _lines(span: dict[str, Any]) -> str:
 
 def _one_source(style: Style, answer: dict[str, Any]) -> Iterator[str]:
     """There is room to quote the commit and the prompt."""
-    (span,) = answer["spans"]
+    span = answer["spans"][0]
     if answer["uncommitted"]:
         yield "\n" + style("cyan", "not committed yet")
     for shown in (*answer["commits"], *answer["prompts"]):
         event, labels = split(shown)
-        yield "\n" + render.headline(style, event, labels)
+        quoted = event.title or "\n" in event.text or len(event.text) > style.width - 40
+        heading = event.replace(text="") if quoted else event
+        yield "\n" + render.headline(style, heading, labels).rstrip()
         who = [event.data.get("agent"), event.author, event.session and f"session {event.session}"]
         yield INDENT + style("dim", one_line(", ".join(map(str, filter(None, who)))))
-        if event.title or len(event.text) > style.width - 40:
+        if quoted:
             yield from _quote(style, event.text, render.short_id(event))
     if not answer["prompts"]:
         edit = f"edit {span['edit'][:8]} has no prompt" if span["edit"] else None
@@ -87,8 +93,9 @@ def _table(style: Style, answer: dict[str, Any]) -> Iterator[str]:
     commits = {shown["commit"]: shown for shown in answer["commits"]}
     prompts = {shown["id"]: shown for shown in answer["prompts"]}
     groups: dict[tuple[str, str, str], list[str]] = {}
-    for span in answer["spans"]:
-        groups.setdefault((span["commit"], span["prompt"], span["doubt"]), []).append(_lines(span))
+    for source, run in groupby(answer["spans"], _SOURCE):
+        spans = list(run)
+        groups.setdefault(source, []).append(_lines(spans[0] | {"end": spans[-1]["end"]}))
     for (commit, prompt, doubt), places in groups.items():
         yield "\n" + ", ".join(places) + (style("red", f" [doubtful: {doubt}]") if doubt else "")
         if commit is None:

@@ -60,7 +60,13 @@ def align(text: Sequence[bytes], sources: Sequence[Source]) -> list[Run]:
     holders: dict[int, int] = {}
     found = _share(runs, used, holders, overwrite=False)
     # What a preferred source wrote and is nowhere else, it wrote over the same lines of another.
-    return found + _share(runs, used, holders, overwrite=True)
+    # One line does not show that, unless it is most of what the source has left.
+    unplaced = [
+        sum(length(line_hash) for n, line_hash in enumerate(source.hashes) if n not in taken)
+        for source, taken in zip(sources, used, strict=True)
+    ]
+    left = [run for run in runs if len(run.pieces) > 1 or 2 * run.weight >= unplaced[run.source]]
+    return found + _share(left, used, holders, overwrite=True)
 
 
 def _share(

@@ -68,7 +68,7 @@ class Finder:
             if path in names:
                 found += [Candidate(edit, OWN) for edit in group]
             else:
-                found += self._from_elsewhere(patch, hashes, group)
+                found += self._from_elsewhere(patch, file, hashes, group)
         return found
 
     def arrival(self, commit: str) -> int | None:
@@ -111,7 +111,9 @@ class Finder:
                 queue += [term.split("\0")[1] for term in terms]
         return names
 
-    def _from_elsewhere(self, patch: Patch, hashes: set[str], edits: list[Edit]) -> list[Candidate]:
+    def _from_elsewhere(
+        self, patch: Patch, file: FilePatch, hashes: set[str], edits: list[Edit]
+    ) -> list[Candidate]:
         """Edits of another file count if that file became this one, or the lines have left it."""
         path = edits[0].path
         theirs = {line_hash for edit in edits for line_hash in edit.hashes}
@@ -120,8 +122,10 @@ class Finder:
             return []
         if (at_home := self._hashes_of(patch.commit, path)) is not None:
             return [Candidate(edit, FOREIGN, at_home) for edit in edits]
-        fates = [file.path for file in patch.files if file.old_path == path]
-        renamed = not any(fates) and (3 * shared >= ours or 2 * shared >= sum(map(length, theirs)))
+        went_elsewhere = any(other.path for other in patch.files if other.old_path == path)
+        alike = 3 * shared >= ours or 2 * shared >= sum(map(length, theirs))
+        several = len(theirs & hashes) > 1 or shared == ours
+        renamed = alike and several and not file.old_path and not went_elsewhere
         return [Candidate(edit, RENAMED if renamed else FOREIGN) for edit in edits]
 
     def _hashes_of(self, commit: str, path: str) -> set[str] | None:

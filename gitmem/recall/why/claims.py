@@ -6,6 +6,7 @@ So a person who writes the same line again later is not mistaken for the agent.
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from gitmem.event import Event
@@ -16,7 +17,7 @@ from gitmem.index.parts import Parts
 from gitmem.index.snapshot import Snapshot
 from gitmem.lines import essence_hash, essences
 from gitmem.recall.why.align import Run, Source, align, length
-from gitmem.recall.why.candidates import FOREIGN, STRONG, TELLING, Candidate, Finder
+from gitmem.recall.why.candidates import FOREIGN, OWN, STRONG, TELLING, Candidate, Finder
 from gitmem.vql.conditions import Match, Period
 
 _MAX_EARLIER = 100  # commits that are asked whether they took an edit's lines
@@ -94,7 +95,7 @@ class Matcher:
             for changed in step.files if ready else ():
                 ours = changed.path == file.path
                 near = [
-                    candidate._replace(relation=0)
+                    candidate._replace(relation=OWN)
                     for candidate in ready
                     if candidate.edit.path in changed[:2] or (ours and candidate.relation < FOREIGN)
                 ]
@@ -119,18 +120,26 @@ def _match(
     placed = Counter[int]()
     for run in runs:
         placed[run.source] += run.weight
-    whole = {source: sum(map(length, sources[source].hashes)) for source in placed}
+    weights = {source: _weights(sources[source]) for source in placed}
     wins = []
     for run in runs:
-        candidate, weight = ranked[run.source], run.weight
-        if candidate.relation == FOREIGN:
-            likely, sure = weight >= STRONG, weight >= 1.5 * STRONG and len(run.pieces) > 1
+        (whole, taken), here = weights[run.source], placed[run.source]
+        strong, several = run.weight >= STRONG, len(run.pieces) > 1
+        if ranked[run.source].relation == FOREIGN:
+            sure = several and run.weight >= 1.5 * STRONG
+            likely = strong and (several or 2 * here >= whole)
         else:
-            mostly_here = 2 * placed[run.source] >= whole[run.source] > 1
-            likely, sure = weight >= TELLING, weight >= STRONG or mostly_here
+            sure = 2 * here >= whole > 1 or (strong and (several or 2 * (here + taken) >= whole))
+            likely = run.weight >= TELLING
         if likely or sure:
-            wins.append(_Win(candidate, run, sure))
+            wins.append(_Win(ranked[run.source], run, sure))
     return wins
+
+
+def _weights(source: Source) -> tuple[int, int]:
+    """Of all of an edit's lines, and of those that earlier commits took."""
+    lengths = list(map(length, source.hashes))
+    return sum(lengths), sum(lengths[place] for place in source.spent)
 
 
 def _places(candidate: Candidate) -> set[int]:
@@ -142,20 +151,17 @@ def _layout_claims(
     file: FilePatch, saying: set[int], found: dict[int, Claim]
 ) -> Iterator[tuple[int, Claim]]:
     """A blank line or a lone parenthesis has no hash, so it goes with the lines around it."""
-    above: Claim | None = None
-    gap: list[int] = []
-    for line, following in zip(file.added, [*file.added[1:], None], strict=False):
-        if line.number in saying:
-            below = found.get(line.number)
-            if above and below and above.edit is below.edit:
-                yield from ((number, above) for number in gap)
-            above, gap = below, []
-        elif above and not gap and line.text.strip():
-            yield line.number, above
-        else:
-            gap.append(line.number)
-        if following and following.hunk != line.hunk:
-            above, gap = None, []
+    for _, hunk in groupby(file.added, lambda line: line.hunk):
+        runs = [list(run) for _, run in groupby(hunk, lambda line: line.number in saying)]
+        for n, run in enumerate(runs):
+            if run[0].number not in saying:
+                above = [found.get(other[-1].number) for other in runs[max(n - 1, 0) : n]]
+                below = [found.get(other[0].number) for other in runs[n + 1 : n + 2]]
+                around = above + below
+                for line in run:
+                    closes = above and line.text.strip().startswith(")")
+                    if around and around[0] and (closes or around[0] == around[-1]):
+                        yield line.number, around[0]
 
 
 def _is_plain(path: str) -> bool:

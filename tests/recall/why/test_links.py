@@ -76,3 +76,13 @@ def test_show_reads_a_commit_that_the_memory_lacks(work, repo):
     assert repo.json("show", repo.head[:8])["files"] == ["net.py"]
     assert work.why("net.py:1") == ("Start", [])
     assert repo.search("kind:commit") == []
+
+
+def test_show_prints_a_chain_and_anchors(work, repo):
+    old = repo.json("decide", "Block on sockets")["id"]
+    new = repo.json("decide", "Poll sockets", "--supersedes", old, "--file", "net.py:1-1")["id"]
+    printed = repo.mem("show", new).stdout
+    first, second = printed.split("chain, oldest first:\n")[1].splitlines()[:2]
+    assert first.startswith(f"      {old[:8]}") and first.endswith("Block on sockets [superseded]")
+    assert second.startswith(f"    * {new[:8]}") and second.endswith("Poll sockets [active]")
+    assert "net.py:1-1\n    | import socket" in printed
