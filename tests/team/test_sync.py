@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -165,6 +166,22 @@ def test_a_teammates_event_that_is_forgotten_here_stays_away(one, two):
         assert traces(two, "quokka") == []
     assert two.titles("kind:learning") == ["Later still", "Later"]
     assert one.titles("quokka")
+
+
+def test_a_fix_is_shared_without_the_output_and_goes_with_its_error(team, one, two):
+    one.commit("Break", {"t.py": "print('quokka')\nraise ValueError('bad value')"})
+    command = ["git", "mem", "run", "--", sys.executable, "t.py"]
+    assert subprocess.run(command, cwd=one.path, capture_output=True).returncode == 1
+    one.commit("Mend", {"t.py": "pass"})
+    one.run(*command)
+    one.mem("sync")
+    two.mem("sync")
+    assert [error["fix"]["files"] for error in two.json("errors")["errors"]] == [["t.py"]]
+    assert not in_objects(team.remote.path, "quokka")
+    one.mem("forget", "--query", "kind:check", "--yes")
+    for clone in (one, two):
+        clone.mem("sync")
+        assert traces(clone, "bad value") == []
 
 
 def test_a_prefix_of_branches_in_a_sha256_repository(tmp_path):

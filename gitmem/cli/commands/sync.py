@@ -33,9 +33,7 @@ def run(memory: Memory, args: Namespace) -> Reply:
     _share(memory, "sync.sessions", sessions, args.dry_run)
     report = memory.sync(args.remote, dry_run=args.dry_run)
     lines = (_rehearsal if args.dry_run else _outcome)(Style(), report)
-    settle = (
-        "settle a conflict by superseding both: `git mem decide … --supersedes A --supersedes B`"
-    )
+    settle = "`git mem show ID` names the other side; a record that supersedes both settles it"
     return Reply(report, render.joined(lines), hints=[settle] if report["conflicts"] else [])
 
 
