@@ -61,7 +61,7 @@ def anchor(parts: Parts, path: str, span: Span) -> dict[str, Any]:
     from gitmem.git.anchors import read
 
     root, (start, end) = parts.repo.root or "", span
-    if not (lines := on_disk(root, path)):
+    if not (lines := on_disk(parts.repo, path)):
         limit = f"{MAX_FILE_BYTES >> 20} MB"
         raise UsageError(f"{path} has no lines to anchor to: it must be a text file under {limit}")
     if not 1 <= start <= end <= len(lines):
@@ -98,7 +98,7 @@ def _place(parts: Parts, given: str) -> tuple[str, Span | None]:
     """The path from the root, and the lines if any are named. A real file's name is taken whole."""
     if not given.strip() or "\0" in given:
         raise UsageError(f"{given!r} is not a path")
-    path, root = parts.path(given) or ".", parts.repo.root
+    path, root = parts.path(given) or ".", parts.repo.work_tree
     if not root or os.path.lexists(os.path.join(root, path)):
         return path, None
     if lines := re.fullmatch(_WITH_LINES, path):

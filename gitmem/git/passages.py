@@ -8,11 +8,13 @@ import os
 import zlib
 from typing import NamedTuple
 
+from gitmem.git.repo import Repo
+
 Span = tuple[int, int]  # the first and last line, counted from 1
 
 MAX_FILE_BYTES = 8 << 20
 
-_LAYOUT = str.maketrans("'", '"', " \t\r\f\v")
+_QUOTES, _SPACING = bytes.maketrans(b"'", b'"'), b" \t\r\f\v"
 _MODULUS, _BASE = 2**61 - 1, 2**32 + 15
 _NEIGHBOURS = (-2, -1, 0, 1)  # two lines before the passage, and two after
 
@@ -26,16 +28,10 @@ def lines_of(content: bytes) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
-def on_disk(root: str | None, path: str) -> list[str]:
-    """The lines of a file in the work tree. A stranger's path must not lead outside it."""
-    try:
-        real = os.path.realpath(os.path.join(root or "", path))
-        if not (root and real.startswith(root.rstrip("/") + "/") and os.path.isfile(real)):
-            return []
-        with open(real, "rb") as file:
-            return lines_of(file.read()) if os.path.getsize(real) <= MAX_FILE_BYTES else []
-    except (OSError, ValueError):
-        return []
+def on_disk(repo: Repo, path: str) -> list[str]:
+    """The lines of a file in the work tree; none if it is missing or too large."""
+    content = repo.read_uncommitted(path, MAX_FILE_BYTES + 1)
+    return lines_of(content) if content and len(content) <= MAX_FILE_BYTES else []
 
 
 class Passage(NamedTuple):
@@ -116,7 +112,7 @@ def carried(old: list[str], span: Span, new: list[str]) -> Span | None:
 
 def _hashed(lines: list[str]) -> tuple[list[int], list[int]]:
     """The numbers and the hashes of the lines that are not blank."""
-    bare = "\n".join(lines).translate(_LAYOUT).encode(errors="replace").split(b"\n")
+    bare = "\n".join(lines).encode(errors="replace").translate(_QUOTES, _SPACING).split(b"\n")
     numbers = [number for number, line in enumerate(bare, 1) if line]
     return numbers, [zlib.crc32(line) for line in bare if line]
 

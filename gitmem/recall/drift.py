@@ -57,7 +57,7 @@ def place(parts: Parts, snapshot: Snapshot, anchor: Anchor) -> dict[str, Any]:
     passage = Passage.parse(anchor.stored.get("fingerprint"))
 
     def in_work_tree(path: str, span: Span) -> Span | None:
-        return passage.find(on_disk(parts.repo.root, path), span) if passage else None
+        return passage.find(on_disk(parts.repo, path), span) if passage else None
 
     state, path, by = "held", anchor.path, None
     if not (span := in_work_tree(path, anchor.span)):
@@ -73,9 +73,9 @@ def renewed(parts: Parts, snapshot: Snapshot, anchor: Anchor) -> dict[str, Any] 
     from gitmem.capture import notes
     from gitmem.git import anchors
 
-    root, now = parts.repo.root, place(parts, snapshot, anchor)
+    root, now = parts.repo.work_tree, place(parts, snapshot, anchor)
     path, passage = now["path"], _passage(parts, anchor)
-    lines = on_disk(root, path)
+    lines = on_disk(parts.repo, path)
     span = passage.find(lines, (now["start"], now["end"])) if passage else None
     if not span:
         if now["state"] == "absent" or not root:
@@ -84,7 +84,7 @@ def renewed(parts: Parts, snapshot: Snapshot, anchor: Anchor) -> dict[str, Any] 
         old = anchors.read(parts.objects, trail.seen, path) if trail.seen else None
         if not lines and trail.seen:
             path = anchors.renamed(parts.objects, path, trail.seen, "HEAD")
-            lines = on_disk(root, path)
+            lines = on_disk(parts.repo, path)
         span = (
             carried(old, trail.span, lines) if old else (now["start"], min(now["end"], len(lines)))
         )

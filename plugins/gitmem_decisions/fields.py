@@ -6,7 +6,7 @@ import re
 from gitmem import Event
 from gitmem_decisions.folders import is_usual, number_of
 from gitmem_decisions.record import path_key, texts, title_key
-from gitmem_decisions.status import STATES
+from gitmem_decisions.status import CHANGED, REWORDED, STATED, STATES
 
 _MAX_TARGETS = 20
 _MAX_NAMES = 50
@@ -22,7 +22,7 @@ def fields(event: Event) -> dict[str, list[str]]:
         return found
     found["decision"] = [event.id]
     found["decision.title"] = [f"{title_key(event.title)} {event.id}"]
-    if (source := _source(event)) and not _record(event):
+    if (source := _source(event)) and not event.data.get("same_status"):
         found["decision.commit"] = [f"{source} {event.id}"]
     if event.data.get("inferred"):
         return found
@@ -60,7 +60,8 @@ def _statement(event: Event) -> dict[str, list[str]]:
         links["listed"] = [path]
     if source and not (links or path) and mark == "active":
         return {"decision.stated": [f"{source} {event.id}"]}
-    statement = [event.time, event.id, source, mark, bool(path), links]
+    sort = STATED if not path else REWORDED if data.get("same_status") else CHANGED
+    statement = [event.time, event.id, source, mark, sort, links]
     return found | {"decision.statement": [json.dumps(statement, separators=(",", ":"))]}
 
 

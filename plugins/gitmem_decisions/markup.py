@@ -19,11 +19,11 @@ _RELATION = re.compile(
     r"(?<![^\s*_\"'{(])(super[sc]ede[sd]|replace[sd]|deprecated in favou?r)(?![a-z-])",
     re.IGNORECASE,
 )
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?([^()\s>]*)[^()]*\)")
+_LINK = re.compile(r"!?\[([^\[\]]*)\]\(<?([^()\s>]*+)[^()]*+\)")
 _TARGET = re.compile(r"(?<![^\s(<\[:\"'`])[^\s()<>\[\]:\"'`]+\.(?:md|markdown|mdx|rst|adoc)\b")
 _NUMBER = re.compile(r"\badr[ _-]?(\d{1,6})\b|^[\s:*_\[\"']*(?:by\W+)?(\d{1,5})(?![\d/-])", re.I)
 _TITLE_PREFIX = re.compile(
-    r"(?:.{0,40}? - )?(?:[a-z]+-){0,2}m?adr[ _#-]{0,2}(?:[a-z]+-)?\d+\]?(?:\s*[:.)|–—-]\s*|\s+)"
+    r"(?:.{0,40}? [–—-] )?(?:[a-z]+-){0,2}m?adr[ _#-]{0,2}(?:[a-z]+-)?\d+\]?(?:\s*[:.)|–—-]\s*|\s+)"
     r"|\[adr[ _-]?\d+\]\s*"
     r"|(?:architectur(?:e|al) )?(?:decision(?: record)?|adr)(?: \d+)?\s*(?::| [–—-] )\s*"
     r"|\d+(?:[.:)]| [–—-])\s+|0\d+[ -]",
@@ -87,7 +87,7 @@ def parse(text: str) -> Record | None:
 
 
 def _text(body: list[str], outline: list[Line], title_at: int | None) -> str:
-    """All but the title, with what was decided first, since most readers are shown only the start."""
+    """All but the title, with what was decided first: most readers see only the start."""
     starts = [(at, _plain(text).lower()) for at, level, text in outline if level]
     kept = [(at, line) for at, line in enumerate(body) if at != title_at]
     for (start, name), (end, _) in pairwise([*starts, (len(body), "")]):

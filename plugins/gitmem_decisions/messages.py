@@ -69,7 +69,7 @@ def _groups(message: str, *, bulleted: bool) -> list[Group]:
 def _extend(statements: list[list[str]], name: str, text: str, indented: bool) -> bool:
     """Add a line to the last statement, if it belongs there."""
     last = statements[-1]
-    if _TRAILER.match(text) and not indented:
+    if _TRAILER.match(text[:200]) and not indented:
         return False
     if name in ("rejected", "supersedes") and (bullet := _BULLET.match(text)):
         statements.append([text[bullet.end() :]])

@@ -16,7 +16,7 @@ from gitmem_decisions.folders import SUFFIXES, is_record
 from gitmem_decisions.record import path_key, stated_in, texts
 from gitmem_decisions.text import decoded
 
-_MAX_BYTES = 1 << 20
+_MAX_CHARACTERS = 1 << 20
 _MAX_TEXT = 50_000
 
 
@@ -43,27 +43,30 @@ def decisions(commit: Event, memory: Memory) -> Iterator[Event]:
 
 def _version(commit: Event, path: str, moved_to: str | None, memory: Memory) -> Event | None:
     if (content := memory.read(str(commit.commit), path)) is not None:
-        return _decision(path, content)
+        made = _decision(path, content)
+        if made and (last := _earlier(commit, path, memory)) and last.data == made.data:
+            made.data["same_status"] = True
+        return made
     if moved_to:  # the old id goes on resolving, and leads to the new one
         data = {"record": path, "moved_to": moved_to, "links": [path_key(moved_to)]}
         return Event("decision.moved", f"Moved to {moved_to}", files=[path], data=data)
-    last = None
-    for parent in texts(commit.data.get("parents"))[:1]:
-        try:
-            last = _decision(path, memory.read(parent, path) or b"")
-        except GitmemError:
-            last = Event("decision", _name(path), files=[path], data={"record": path})
+    last = _earlier(commit, path, memory)
     return last and last.replace(data=last.data | {"status": "superseded", "deleted": True})
 
 
+def _earlier(commit: Event, path: str, memory: Memory) -> Event | None:
+    """The record as the commit found it; if this clone lacks that version, its name alone."""
+    parents = texts(commit.data.get("parents"))
+    try:
+        return _decision(path, memory.read(parents[0], path) or b"") if parents else None
+    except GitmemError:
+        return Event("decision", _name(path), files=[path], data={"record": path})
+
+
 def _decision(path: str, content: bytes) -> Event | None:
-    text = decoded(content)[:_MAX_BYTES]
+    text = decoded(content)[:_MAX_CHARACTERS].replace("\0", "")
     # With neither a heading nor a second line it is an empty file, a link or a pointer.
-    if (
-        "\0" in text
-        or not (record := markup.parse(text))
-        or not (record.title or "\n" in record.text)
-    ):
+    if not (record := markup.parse(text)) or not (record.title or "\n" in record.text):
         return None
     data: dict[str, Any] = {
         "record": path,

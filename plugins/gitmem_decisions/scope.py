@@ -67,7 +67,7 @@ def _is_anchored_at(one: Labelled, path: str, lines: tuple[int, int] | None) -> 
 def _is_only_for_lines(one: Labelled, path: str) -> bool:
     """Whether its anchors say all about this file. Once they drift, it covers the whole file."""
     event, labels = one
-    if labels.get("drifted") or "anchors" not in labels:
+    if labels.get("drifted") or not labels.get("anchors"):
         return False
     anchored = [a.get("path") for a in event.data["anchors"] if isinstance(a, dict)]
     return path in anchored or all(file in anchored for file in event.files)

@@ -12,14 +12,14 @@ _FLAGS = ("inferred", "drifted", "conflict", "reverted", "deleted")
 
 def why(work: Work, memory: Memory) -> list[Section]:
     found = [one for path in work.files for one in scope.covering(memory, path, work.lines)]
-    found += scope.labelled(memory, _stated_by(work))
+    found += scope.labelled(memory, _stated_by(work, memory))
     return [_section("decisions", "Decisions", list({one[0].id: one for one in found}.values()))]
 
 
 def summary(work: Work, memory: Memory) -> list[Section]:
     firm, standing = Match("decision.is", "firm"), memory.cached(Standing)
     made = scope.labelled(
-        memory, firm & (_stated_by(work) | _during(work, memory)), _MAX_IN_SUMMARY
+        memory, firm & (_stated_by(work, memory) | _during(work, memory)), _MAX_IN_SUMMARY
     )
     older = {id for event, _ in made for id in standing.predecessors.get(event.id, ())}
     older |= {event.id for event, labels in made if labels.get("status") == "superseded"}
@@ -38,8 +38,11 @@ def summary(work: Work, memory: Memory) -> list[Section]:
     ]
 
 
-def _stated_by(work: Work) -> Condition:
-    return Match("kind", "decision") & Match("link", *(commit.id for commit in work.commits))
+def _stated_by(work: Work, memory: Memory) -> Condition:
+    """By id, since the version that shows may be a later commit's."""
+    commits = (commit.commit for commit in work.commits if commit.commit)
+    stated = (value for commit in commits for value in memory.values("decision.commit", commit))
+    return Match("decision", *(value.split()[1] for value in stated))
 
 
 def _during(work: Work, memory: Memory) -> Condition:

@@ -15,11 +15,13 @@ if TYPE_CHECKING:
     from gitmem import Condition, Event, Memory
 
 STATES = ("active", "superseded", "proposed", "rejected")
+# A statement is not from a record, or from a version that changes its status or links, or neither.
+STATED, CHANGED, REWORDED = range(3)
 
 _MAX_CHAIN = 100
 
 Links = dict[str, list[str]]
-Statement = tuple[str, str, str, str, bool, Links]  # time, id, commit, mark, is a record, links
+Statement = tuple[str, str, str, str, int, Links]  # time, id, commit, mark, sort, links
 
 
 class Standing:
@@ -59,12 +61,15 @@ class Standing:
         return sorted(_closure(self.successors, *forks) - self.states.keys() - {id})
 
     def _in_force(self, reached: list[Statement]) -> list[Statement]:
-        """Oldest first. All that commits say of a decision adds up; a record has one version."""
+        """Oldest first. All that commits say of a decision adds up; a record has one version.
+
+        That is the last to change its status, so a merged typo fix cannot undo a supersession.
+        """
         latest: dict[str, Statement] = {}
         tied = set()
         for statement in reached:
-            time, id, _, _, is_record, _ = statement
-            if is_record:
+            time, id, _, _, sort, _ = statement
+            if sort == CHANGED or (sort == REWORDED and id not in latest):
                 if id in latest and latest[id][0] == time and latest[id][3:] != statement[3:]:
                     tied.add(id)
                 latest[id] = statement

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from gitmem import GitmemWarning, Memory, UsageError
+from scratch import Scratch
 
 HEAD = "".join(f"head_{number} = {number}\n" for number in range(8))
 BODY = "def rotate(token):\n    revoke(token)\n    return issue('fresh')\n"
@@ -120,6 +121,15 @@ def test_drift_names_the_commit_that_did_it(repo, anchored, files):
     assert (found["drifted"], found["drifted_by"]) == (True, culprit)
     repo.git("switch", "-q", "--detach", f"{culprit}^")
     assert places(repo, anchored) == ["b.py:10-12 held"]
+
+
+def test_sha256(tmp_path, either_git):
+    repo = Scratch.create(tmp_path / "wide", "--object-format=sha256")
+    repo.commit("Start", {"a.py": CODE})
+    made = note(repo, "a.py:9-11")
+    repo.commit("Rename", {"a.py": None, "b.py": CODE})
+    culprit = repo.commit("Change", {"b.py": CHANGED})
+    assert labels(repo, made)["drifted_by"] == culprit
 
 
 def test_a_merge_is_not_blamed_for_its_branch(repo, anchored):

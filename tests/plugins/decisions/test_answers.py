@@ -91,6 +91,12 @@ def test_why_has_what_covers_the_lines_or_came_with_the_commit(repo, memory):
     assert found[0].lines[-1].endswith("[inferred]")
 
 
+def test_why_keeps_a_decision_that_a_later_commit_restates(repo, memory):
+    first = repo.commit("One\n\nDecision: Twice", {"c.py": "d\n"})
+    repo.commit("Two\n\nDecision: Twice", {"src/b.py": "d\n"})
+    assert titles(plugin.gitmem_why(work(memory, first), memory)) == {"decisions": ["Twice"]}
+
+
 def test_a_summary_has_what_was_made_superseded_and_drifted(repo, memory):
     old = {"kind": "decision", "title": "Old", "time": "2019-01-01T00:00:00Z", "branch": "main"}
     repo.load(old, old | {"title": "Untouched"})

@@ -15,6 +15,7 @@ SAVED = [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-16-be
 FORMS = {
     "# 2. Use Queues\n\nDate: 2020-01-01\n\n## Status\n\nAccepted\n\n## Context\nx": "active",
     "# ADR-002: Use Queues\n\n## Context\nStatus: rejected by the API\n": "active",
+    "# Hub – HUB-ADR-0002 – Use Queues\nx": "active",
     "# ADR 2 - Use Queues #\n## STATUS:\n\n✅ **Deprecated**\n": "superseded",
     "# Use Queues\n\n* Status: Proposed\n* Date: 2020-01-01\n": "proposed",
     "# Use Queues\n\n- Status: draft <!-- accepted -->\n- Tags: a, b\n": "proposed",

@@ -32,6 +32,16 @@ def test_changed_renamed_deleted_and_restored(repo, decisions, states):
     assert states(repo)["Redis"] == "proposed"
 
 
+def test_a_later_typo_fix_on_another_branch_revives_nothing(repo, states):
+    repo.commit("Add", {ONE: record("Redis")}, date="2020-01-01T00:00:00Z")
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Fix", {ONE: record("Redis") + "More.\n"}, date="2020-01-03T00:00:00Z")
+    repo.git("switch", "-q", "main")
+    repo.commit("Retire", {ONE: record("Redis", "Deprecated")}, date="2020-01-02T00:00:00Z")
+    repo.git("merge", "-q", "topic", "-m", "Merge")
+    assert states(repo) == {"Redis": "superseded"}
+
+
 def test_a_supersession_follows_a_rename(repo, decisions, states):
     repo.commit("Add", {ONE: record("Redis"), TWO: record("SQLite")})
     ids = {title: hit["id"] for title, hit in decisions(repo).items()}
