@@ -4,7 +4,6 @@ Spacing, blank lines, line ends and the style of quotes do not count. Fingerprin
 the log and shared, so their form never changes.
 """
 
-import os
 import zlib
 from typing import NamedTuple
 
