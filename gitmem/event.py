@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from operator import attrgetter
 
 try:  # hashlib's own source for it, without the milliseconds that loading OpenSSL takes
     from _blake2 import blake2b
@@ -19,7 +20,17 @@ FIELDS = (
     "tags", "data",
 )  # fmt: skip
 
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
+
+def _as_object(value: object) -> dict[str, Any]:
+    if isinstance(value, Event):
+        return value.to_dict()
+    raise TypeError(f"a {type(value).__name__} has no form in JSON")
+
+
+_encode = json.JSONEncoder(
+    ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=_as_object
+).encode
+_values = attrgetter(*FIELDS)
 _quote = json.encoder.encode_basestring
 _decode = json.JSONDecoder().raw_decode
 _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
@@ -70,7 +81,7 @@ class Event:
 
     def to_dict(self) -> dict[str, Any]:
         """The event as its JSON object."""
-        return {name: getattr(self, name) for name in FIELDS}
+        return dict(zip(FIELDS, _values(self), strict=True))
 
     def replace(self, **changes: Any) -> Event:
         return Event(**(self.to_dict() | changes))

@@ -81,7 +81,10 @@ def gitmem_share(memory: Memory) -> Iterable[Event] | None:
 
 @hookspec
 def gitmem_tools() -> Iterable[Callable[..., object]]:
-    """Add MCP tools: functions of a `Memory` and typed arguments, described by their docstrings."""
+    """Add MCP tools: functions of a `Memory` and typed arguments, described by their docstrings.
+
+    One that has the attribute `read_only = True` is a route of the HTTP API too.
+    """
 
 
 @hookspec

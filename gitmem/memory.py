@@ -215,9 +215,14 @@ class Memory:
     def record(self, event: Event) -> Event:
         """Record an event as made here and now, and return it as stored: masked, with its id."""
         from gitmem.capture import notes
+        from gitmem.capture.agents import wiring
 
         self._refresher.recheck()
-        return notes.record(self._parts, event)
+        stored = notes.record(self._parts, event)
+        if wiring.recorded(self._parts.repo.store):  # their hooks read the index as it stands
+            with self._refresher.current():
+                pass
+        return stored
 
     def confirm(self, id: str) -> Event:
         """Say that a memory still holds, which renews it and anchors it afresh."""
@@ -273,8 +278,13 @@ class Memory:
         """HEAD's commit and branch. An unborn branch has no commit; a detached HEAD no branch."""
         return self._parts.repo.head()
 
-    def read(self, commit: str, path: str) -> bytes | None:
-        """A file's bytes in a commit, by its path from the root; None if it has no such file."""
+    def read(self, commit: str | None, path: str) -> bytes | None:
+        """A file's bytes in a commit, by its path from the root; None if it has no such file.
+
+        With no commit, the file in the work tree, up to its first MiB.
+        """
+        if commit is None:
+            return self._parts.repo.read_uncommitted(path, 1 << 20)
         try:
             return self._parts.objects.read(commit, path)
         except GitmemError:

@@ -103,5 +103,11 @@ SETTINGS = (
         "erase tool noise after so many days; 0 is never",
         choices=range(36_501),
     ),
+    Setting(
+        "serve.rate",
+        1000,
+        "the most requests a second that `serve` takes",
+        choices=range(1, 100_001),
+    ),
     Setting("plugins.disabled", [], "plugins that are not loaded"),
 )

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 
-from gitmem.event import Event, dump_json
+from gitmem.event import dump_json
 
 _CONTROLS = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
 _VISIBLE = {point: ascii(chr(point))[1:-1] for point in _CONTROLS if chr(point) not in "\n\t"}
@@ -55,19 +55,10 @@ def write(text: str) -> None:
 
 
 def write_json(data: object) -> None:
-    encoded = dump_json(plain(data))
+    encoded = dump_json(data)
     if not encoded.isascii() or b"\x7f" in encoded:
         encoded = re.sub(_RAW_IN_JSON, lambda raw: b"\\u%04x" % ord(raw[0].decode()), encoded)
     sys.stdout.buffer.write(encoded + b"\n")
-
-
-def plain(data: object) -> object:
-    """Data with its events as JSON objects."""
-    if isinstance(data, Event):
-        return data.to_dict()
-    if isinstance(data, dict):
-        return {key: plain(value) for key, value in data.items()}
-    return [plain(item) for item in data] if isinstance(data, list | tuple) else data
 
 
 def page(text: str) -> None:

@@ -30,6 +30,7 @@ class Repo:
 
     def __init__(self, root: str | None, git_dir: str, common_dir: str) -> None:
         self.root = root
+        self.work_tree = root  # where uncommitted files are read from; a server takes it away
         self.git_dir = git_dir
         self.common_dir = common_dir
         self.store = Store(os.path.join(common_dir, "gitmem"))
@@ -42,7 +43,10 @@ class Repo:
             raise GitmemError(f"{path} is not a folder")
         if path is None and any(name in os.environ for name in _DISCOVERY_VARIABLES):
             return _ask_git(start, dict(os.environ))
-        return _walk_up(start) or _ask_git(start, clean_environment())
+        try:
+            return _walk_up(start) or _ask_git(start, clean_environment())
+        except GitmemError as error:
+            raise error if path is None else GitmemError(f"{path}: {error}") from None
 
     @classmethod
     def of_git_dir(cls, git_dir: str) -> Repo:
@@ -140,6 +144,17 @@ class Repo:
         if inside is None:
             raise UsageError(f"{path} is outside the repository at {root}")
         return inside
+
+    def read_uncommitted(self, path: str, limit: int) -> bytes | None:
+        """The start of a plain file in the work tree. A stranger's path cannot lead outside it."""
+        try:
+            real = os.path.realpath(os.path.join(self.work_tree or "", path))
+            if self.work_tree and _inside(self.work_tree, real) and os.path.isfile(real):
+                with open(real, "rb") as file:
+                    return file.read(limit)
+        except (OSError, ValueError):
+            pass
+        return None
 
     def _packed(self, ref: str) -> str:
         packed = _read(self.common_dir, "packed-refs") + "\n"

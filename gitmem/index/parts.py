@@ -38,7 +38,7 @@ class Parts:
         self._surroundings = self._look_around()
 
     def recheck(self) -> bool:
-        """Notice changed settings or plugins, as a long-lived process must. True if there are any."""
+        """Notice changed settings or plugins, as a long-lived process must. True if any have."""
         before, self._surroundings = self._surroundings, self._look_around()
         if before == self._surroundings:
             return False

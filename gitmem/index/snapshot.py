@@ -57,7 +57,8 @@ class Snapshot:
     def values(self, field: str, prefix: str = "", limit: int | None = None) -> list[str]:
         """The field's indexed values that start with the prefix, those of hidden events too."""
         terms = self.searcher.terms_with_prefix("key", documents.key(field, prefix), limit=limit)
-        return sorted(term[len(field) + 1 :] for term, _ in terms)
+        start = len(field) + 1
+        return sorted([term[start:] for term, _ in terms])
 
     def query(self, condition: Condition) -> Query:
         """The condition as a query that adds nothing to a score."""

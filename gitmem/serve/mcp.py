@@ -43,13 +43,18 @@ def server(memory: Memory, lock: AbstractContextManager[object]) -> MCPServer:
 
     def add_all(offered: Iterable[Tool]) -> None:
         for tool in offered:
-            add(tool)
+            add(tool, _READS if only_reads(tool) else None)
 
     for tool in (*tools.READING, *tools.RECORDING):
         add(tool, _READS if tool in tools.READING else _ADDS)
     with lock, contextlib.redirect_stdout(sys.stderr):
         internals(memory)[0].plugins.each("gitmem_tools", add_all)
     return made
+
+
+def only_reads(tool: Tool) -> bool:
+    """A plugin says so by setting `read_only` on its function."""
+    return getattr(tool, "read_only", False) is True
 
 
 def _bound(tool: Tool, memory: Memory, lock: AbstractContextManager[object]) -> Tool:

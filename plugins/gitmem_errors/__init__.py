@@ -64,6 +64,7 @@ def gitmem_commands() -> Iterable[Command]:
 
 @hookimpl
 def gitmem_tools() -> Iterable[Callable[..., object]]:
+    errors.read_only = True  # type: ignore[attr-defined]
     return [errors]
 
 

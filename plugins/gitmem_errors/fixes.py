@@ -97,7 +97,7 @@ def _records(memory: Memory) -> Iterator[Event]:
                 author=fix.commit.author if fix.commit else None,
                 files=fix.files,
                 commit=fix.commit_id,
-                data={"fingerprint": fingerprint},
+                data={"fingerprint": fingerprint, "derived_from": fix.error.id},
             )
         if not (left := left - 1):
             return

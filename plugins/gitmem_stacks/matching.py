@@ -1,6 +1,5 @@
 """From a stack's name to the events that have it."""
 
-import os
 import re
 import unicodedata
 from functools import cached_property
@@ -47,7 +46,7 @@ class Files:
         verdicts: dict[str, bool] = {}  # for each file, by the oldest version that was read
 
         def has(path: str, commit: str | None) -> bool:
-            content = self._read(commit, path) if commit else self._on_disk(path)
+            content = self._read(commit, path) if commit else self._memory.read(None, path)
             if content is None and path not in verdicts:
                 content = self._last_known(path) or b""
             if content is not None:
@@ -84,23 +83,13 @@ class Files:
         for event in self._memory.find(Match("file", path) & Match("kind", "commit"), limit=3):
             if event.commit and (content := self._read(event.commit, path)) is not None:
                 return content
-        return self._on_disk(path)
+        return self._memory.read(None, path)
 
     def _read(self, commit: str, path: str) -> bytes | None:
         try:
             return self._memory.read(commit, path)
         except GitmemError:  # a commit or blob that this clone lacks
             return None
-
-    def _on_disk(self, path: str) -> bytes | None:
-        """An imported event can name any path, so only plain files in the work tree are read."""
-        if not (root := self._memory.root) or re.search("[\0\ud800-\udfff]", path):
-            return None
-        full = os.path.realpath(os.path.join(root, path))
-        if not (full.startswith(root + "/") and os.path.isfile(full) and os.access(full, os.R_OK)):
-            return None
-        with open(full, "rb") as file:
-            return file.read(imports.MAX_BYTES)
 
 
 def _plain(name: str) -> str:

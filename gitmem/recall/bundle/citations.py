@@ -43,7 +43,7 @@ def _holder(parts: Parts, path: str, span: tuple[int, int]) -> str | None:
 
     head, lines = parts.repo.head()[0], slice(span[0] - 1, span[1])
     committed = (read(parts.objects, head, path) if head else None) or []
-    return head if on_disk(parts.repo.root, path)[lines] in ([], committed[lines]) else None
+    return head if on_disk(parts.repo, path)[lines] in ([], committed[lines]) else None
 
 
 def _files(event: Event) -> Iterator[str]:

@@ -1,0 +1,135 @@
+"""The HTTP server: the JSON API, MCP and the web page, all behind the guard."""
+
+import asyncio
+import gc
+import socket
+import threading
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import uvicorn
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from gitmem.errors import GitmemError, UsageError
+from gitmem.event import dump_json
+from gitmem.memory import Memory, internals
+from gitmem.serve import mcp, routes
+from gitmem.serve.audit import Audit
+from gitmem.serve.endpoint import Endpoint, openapi
+from gitmem.serve.guard import MAX_URL, Guard
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=512)
+    except (OSError, OverflowError) as error:
+        raise GitmemError(f"cannot listen on {host} port {port}: {error}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which connections inherit
+    return listener
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        app,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+        h11_max_incomplete_event_size=2 * MAX_URL,
+        timeout_graceful_shutdown=2,
+    )
+    gc.freeze()
+    uvicorn.Server(config).run([listener])
+
+
+def application(memory: Memory, token: str, host: str) -> ASGIApp:
+    parts = internals(memory)[0]
+    parts.repo.work_tree = None  # so that nothing but git's objects can be read
+    memory.stats()  # reads the history in before the first request, if need be
+    lock, thread = threading.Lock(), ThreadPoolExecutor(1)
+
+    def handler(endpoint: Endpoint) -> Handler:
+        def answer(given: dict[str, str], uncached: bool) -> Response:
+            try:
+                arguments = endpoint.arguments(given)
+                with lock:
+                    if uncached:
+                        memory.clear_cache()
+                    return _json(endpoint.function(memory, **arguments))
+            except (GitmemError, OSError) as error:
+                return _json({"error": str(error)}, 400 if isinstance(error, UsageError) else 422)
+            except BaseException as error:  # a panic in tantivy is no Exception
+                return _json({"error": f"unexpected {type(error).__name__}: {error}"}, 500)
+
+        async def handle(request: Request) -> Response:
+            asked = (
+                dict(request.query_params),
+                "no-cache" in request.headers.get("cache-control", ""),
+            )
+            return await asyncio.get_running_loop().run_in_executor(thread, answer, *asked)
+
+        return handle
+
+    offered = (tool for tools in parts.plugins.each("gitmem_tools", list) for tool in tools)
+    functions = [*routes.OPERATIONS, *filter(mcp.only_reads, offered)]
+    endpoints = [Endpoint("GET", f"/api/{function.__name__}", function) for function in functions]
+    endpoints.append(Endpoint("POST", "/search/simple/", routes.search_simple))
+    public = {"/openapi.json": _json(openapi(endpoints)), **dict(_page())}
+    tools = mcp.server(memory, lock).streamable_http_app(
+        json_response=True,
+        stateless_http=True,
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )  # the guard checks Host and Origin, for every route alike
+    app = Starlette(
+        routes=[
+            *(Route(each.path, handler(each), methods=[each.method]) for each in endpoints),
+            *(Route(path, response, methods=["GET"]) for path, response in public.items()),
+            *tools.routes,
+        ],
+        lifespan=lambda _: tools.router.lifespan_context(tools),
+        exception_handlers={HTTPException: _no_route},
+    )
+    audit = Audit(
+        parts.repo.store, lambda text: parts.redactor.text(text.replace(token, "[token]"))
+    )
+    hosts = [host, f"[{host}]", *[socket.gethostname()] * (host in ("0.0.0.0", "::"))]
+    return Guard(app, token, hosts, public.keys(), parts.config["serve.rate"], audit)
+
+
+def _json(data: object, status: int = 200) -> Response:
+    return Response(dump_json(data), status, media_type="application/json")
+
+
+def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    response = _json(
+        {"error": f"{error.detail}; /openapi.json lists the routes"}, error.status_code
+    )
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _page() -> Iterable[tuple[str, Response]]:
+    """Read once, so that no request's path ever reaches the file system."""
+    for file in Path(__file__).with_name("page").iterdir():
+        if file.suffix in _TYPES:
+            path = "/" if file.name == "index.html" else f"/{file.name}"
+            yield path, Response(file.read_bytes(), media_type=_TYPES[file.suffix])
