@@ -14,7 +14,7 @@ from gitmem.errors import GitmemError
 from gitmem.event import Event, from_line, id_of_line
 from gitmem.index import vectors
 from gitmem.index.snapshot import Snapshot
-from gitmem.log import forgotten, published
+from gitmem.log import audit, forgotten, published
 from gitmem.log.erase import erase
 from gitmem.store import Store, sync_folder
 from gitmem.vql.conditions import Match
@@ -55,6 +55,7 @@ def finish(store: Store) -> None:
         published.withdraw(store, ids)
         crash.point("erase-withdrawn")
         trouble.clear(store)
+        audit.blank_questions(store)
 
     def unwanted(line: bytes) -> bool:
         if id_of_line(line) not in ids:

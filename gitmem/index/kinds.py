@@ -15,7 +15,7 @@ _CORE = (
     Kind("tool", 0.6),
     *(
         Kind(name, _OTHER_WEIGHT, bookkeeping=True)
-        for name in ("rewrite", "abandon", "restore", "revision", "session", "offer", "forget")
+        for name in ("rewrite", "abandon", "restore", "revision", "session", "offer")
     ),
     Kind("confirmation", _OTHER_WEIGHT, bookkeeping=True, shared=True),
 )

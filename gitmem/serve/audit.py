@@ -1,7 +1,6 @@
-"""The record of who asked the server what: `audit.jsonl` in the store."""
+"""A request as a line of the audit log."""
 
 import json
-import os
 from collections.abc import Callable
 from urllib.parse import unquote_plus
 
@@ -9,10 +8,9 @@ from starlette.types import Scope
 
 from gitmem import times
 from gitmem.errors import warn
+from gitmem.log import audit
 from gitmem.store import Store
 
-FILE = "audit.jsonl"
-_MAX_BYTES = 20 << 20  # then it becomes audit.jsonl.1
 _MAX_FIELD = 2000
 
 
@@ -39,12 +37,8 @@ class Audit:
             for name, text in asked.items()
             if text
         }
-        path = self._store.path(FILE)
         try:
-            with open(self._store.open(path, os.O_WRONLY | os.O_APPEND), "ab", 0) as file:
-                file.write(json.dumps(entry).encode() + b"\n")
-                if file.tell() > _MAX_BYTES:
-                    os.replace(path, path + ".1")
+            audit.append(self._store, entry)
         except OSError as error:
             warn(f"cannot write to the audit log: {error.strerror}")
 

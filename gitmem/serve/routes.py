@@ -121,7 +121,7 @@ def activity(memory: Memory, query: str = "") -> dict[str, Any]:
 def search_simple(
     memory: Memory, query: str, mode: Literal["lexical", "semantic"] = "lexical", limit: int = 20
 ) -> list[dict[str, Any]]:
-    """Search as clients of note vaults do. `filename` is the event's id; limit is held to 1..100."""
+    """Search as clients of note vaults do. `filename` is the event's id; limit is 1 to 100."""
     lexical = mode == "lexical"
     hits = memory.search(query, mode="keyword" if lexical else mode, limit=min(max(limit, 1), 100))
     found = []

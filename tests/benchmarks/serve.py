@@ -59,9 +59,7 @@ def main():
     path = support.filled(args.events)
     baseline = in_process(path, args.seconds)
     print(f"Memory.search in process: {baseline:.0f} a second\n")
-    print(
-        "| clients | requests a second | of in process | errors | resident memory |\n|---|---|---|---|---|"
-    )
+    print("| clients | a second | of in process | errors | memory |\n|---|---|---|---|---|")
     command = ["git-mem", "serve", "--port", "0"]
     with subprocess.Popen(command, cwd=path, stdout=subprocess.PIPE, text=True) as server:
         try:

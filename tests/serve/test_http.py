@@ -150,3 +150,6 @@ def test_mcp_over_http_and_the_audit_log(filled, serve):
     assert (
         entries[-1].items() >= {"client": "127.0.0.1", "agent": "stranger", "status": 401}.items()
     )
+    filled.mem("forget", "--query", "rotate", "--yes")
+    assert "rotate" not in (filled.store / "audit.jsonl").read_text()
+    assert server.get("search", query="every")["results"] == []

@@ -1,0 +1,27 @@
+"""The file in which the server notes who asked what: `audit.jsonl` in the store."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+
+from gitmem.store import Store
+
+_FILES = ("audit.jsonl", "audit.jsonl.1")
+_MAX_BYTES = 20 << 20  # then the first becomes the second
+
+
+def append(store: Store, entry: Mapping[str, object]) -> None:
+    current, older = map(store.path, _FILES)
+    with open(store.open(current, os.O_WRONLY | os.O_APPEND), "ab", 0) as file:
+        file.write(json.dumps(entry).encode() + b"\n")
+        if file.tell() > _MAX_BYTES:
+            os.replace(current, older)
+
+
+def blank_questions(store: Store) -> None:
+    """Keep who asked, when and at which route. The words may be ones that are being forgotten."""
+    for path in filter(os.path.exists, map(store.path, _FILES)):
+        with open(path, "rb") as file:
+            blanked = re.sub(rb'("(?:query|call)": )"(?:[^"\\]|\\.)*+"', rb"\1null", file.read())
+        store.write(path, blanked, durable=True)
