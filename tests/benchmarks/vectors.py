@@ -10,6 +10,7 @@ import os
 import statistics
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ from gitmem.memory import internals
 
 QUERIES = 40
 # A filter, and one event in how many it lets through.
-FILTERS = {"": 1, "tag:t2": 2, "tag:t10": 10, "tag:t50": 50, "tag:t1000": 1000}
+FILTERS = {"": 1, "tag:t2": 2, "tag:t10": 10, "tag:t25": 25, "tag:t100": 100, "tag:t1000": 1000}
 
 
 def sentences():
@@ -58,7 +59,7 @@ def made_up(real, n):
 
 def median_ms(work, inputs):
     time.sleep(0.3)  # for the threads of the last measurement to rest
-    return 1000 * statistics.median(support.seconds(lambda: work(item)) for item in inputs)  # noqa: B023
+    return 1000 * statistics.median(support.seconds(partial(work, item)) for item in inputs)
 
 
 def main(n):

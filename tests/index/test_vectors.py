@@ -25,7 +25,7 @@ def filled(store, rows, width):
 
 def nearest(table, query):
     rows = table.shortlist(table.estimates(query), 10)
-    return [seq for _, seq, _ in table.best(query, rows)][:10]
+    return [seq for _, seq, _ in table.best(query, rows, 10)]
 
 
 def test_the_shortlist_holds_the_true_nearest_also_of_rows_added_later(store):

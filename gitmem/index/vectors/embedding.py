@@ -17,13 +17,13 @@ from gitmem.index import ranking
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import SCHEMA, Snapshot, combine
 from gitmem.index.vectors import files, switch
-from gitmem.index.vectors.table import Table, Vector
+from gitmem.index.vectors.table import MAX_ROWS, Table, Vector
 from gitmem.vql.conditions import Match
 
 _NOISE = Match("kind", "tool") | Match("is", "bookkeeping")
 _BATCH = 64
 _PASSAGE = 900  # characters; about what the model reads at once
-_MAX_PASSAGES = 4
+_MAX_PASSAGES = MAX_ROWS - 1  # beside the title
 _FILES_NAMED = 5
 _STATE = "state.json"
 

@@ -1,15 +1,14 @@
 """The events nearest to a vector, among those that a query's filters let through."""
 
 from collections.abc import Callable, Collection, Iterable
-from itertools import islice
 
 from tantivy import Query
 
 from gitmem.index.snapshot import Snapshot
-from gitmem.index.vectors.table import Table, Vector
+from gitmem.index.vectors.table import MAX_ROWS, Table, Vector
 from gitmem.vql.conditions import Match
 
-_CHECKING_COSTS = 10  # times as much for an event as listing it does, with the misses
+_CHECKING_COSTS = 35  # times as much for an event as listing and comparing it does
 
 
 def nearest(
@@ -28,20 +27,25 @@ def nearest(
     """
     total = len(table.seqs)
     allowed = snapshot.count(narrow(None)) if selective else snapshot.searcher.num_docs
-    fetch, estimates = 2 * k * max(1, total // max(allowed, 1)), None
-    while fetch * _CHECKING_COSTS // 2 < allowed and fetch < total:
+    fetch, estimates = (k + 10 + k // 4) * max(1, total // max(allowed, 1)), None
+    while fetch * _CHECKING_COSTS < allowed and fetch < total:
         estimates = table.estimates(query) if estimates is None else estimates
-        near = list(islice(table.best(query, table.shortlist(estimates, fetch)), fetch))
+        near = table.best(query, table.shortlist(estimates, fetch), fetch)
         ids = snapshot.query(Match("id", *(table.id_at(row) for row, _, _ in near)))
-        passed = set(snapshot.lines(narrow(ids))) - snapshot.hidden
+        passed = _lines(snapshot, narrow(ids), 2 * fetch + len(snapshot.hidden))
         if len(found := _first((row for row in near if row[1] in passed), k)) == k:
             return found
-        fetch *= 8
-    return cosines(table, query, set(snapshot.lines(narrow(None))) - snapshot.hidden, k)
+        fetch *= 4
+    return cosines(table, query, _lines(snapshot, narrow(None), allowed), k)
 
 
 def cosines(table: Table, query: Vector, seqs: Collection[int], k: int) -> dict[int, float]:
-    return _first(table.best(query, table.rows_of(seqs)), k)
+    return _first(table.best(query, table.rows_of(seqs), k * MAX_ROWS), k)
+
+
+def _lines(snapshot: Snapshot, query: Query, most: int) -> set[int]:
+    hits = snapshot.searcher.search(query, most + 1, False, order_by_field="seq").hits
+    return {seq for seq, _ in hits} - snapshot.hidden
 
 
 def _first(rows: Iterable[tuple[int, int, float]], k: int) -> dict[int, float]:

@@ -1,7 +1,7 @@
 """One model's vectors, mapped into memory, and the rows that are nearest to a query."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,16 @@ from gitmem.index.vectors.sketch import Sketch
 Vector = NDArray[np.float32]
 Rows = NDArray[np.intp]
 
+MAX_ROWS = 5  # of one event
+
 _KEY = np.dtype([("seq", "<i8"), ("id", ">u8"), ("restates", ">u8")])
 _ONE = 32767
 _BLOCK = 512  # rows that fit in the processor's cache as floats
 _FEW_ROWS = 20_000  # a sketch does not pay below this
 _SHORTLIST = 1500  # rows whose estimate is checked, and
-_PER_RESULT = 15  # so many more for each result
+_PER_RESULT = 6  # so many more for each result
 _SAMPLING = 16
+_DOUBTFUL = 200  # rows past the k-th that their low bytes might still bring in
 
 
 class Table:
@@ -62,20 +65,24 @@ class Table:
         self.files.append(packed, coarse.tobytes(), fine.tobytes())
 
     def rows_of(self, seqs: Collection[int]) -> Rows:
-        wanted = np.zeros(max(seqs, default=0) + 2, bool)  # the last stands for all other lines
-        wanted[list(seqs)] = True
+        lines = np.fromiter(seqs, np.int64, len(seqs))
+        wanted = np.zeros(lines.max(initial=0) + 2, bool)  # the last stands for all other lines
+        wanted[lines] = True
         return np.flatnonzero(wanted.take(np.minimum(self.seqs, len(wanted) - 1)))
 
-    def best(self, query: Vector, rows: Rows) -> Iterator[tuple[int, int, float]]:
-        """Each row with its line and exact cosine, the nearest first."""
+    def best(self, query: Vector, rows: Rows, k: int) -> list[tuple[int, int, float]]:
+        """The k nearest of these rows, each with its line and its exact cosine."""
         rows = rows[self.seqs[rows] >= 0]
-        cosines = np.empty(len(rows), np.float32)
-        for start in range(0, len(rows), _BLOCK):
-            some = rows[start : start + _BLOCK]
-            high, low = (plane[some].astype(np.float32) for plane in (self._coarse, self._fine))
-            cosines[start : start + _BLOCK] = (high @ query * 256 + low @ query) / _ONE
-        for at in np.argsort(-cosines):
-            yield int(rows[at]), int(self.seqs[rows[at]]), float(cosines[at])
+        high = _products(self._coarse, rows, query)
+        if len(rows) > k + _DOUBTFUL:
+            likely = np.argpartition(-high, k + _DOUBTFUL)[: k + _DOUBTFUL]
+            rows, high = rows[likely], high[likely]
+        cosines = (high * 256 + _products(self._fine, rows, query)) / _ONE
+        order = np.argsort(-cosines)[:k]
+        rows = rows[order]
+        return list(
+            zip(rows.tolist(), self.seqs[rows].tolist(), cosines[order].tolist(), strict=True)
+        )
 
     def estimates(self, query: Vector) -> NDArray[Any]:
         """For `shortlist`. Only a process that asks twice pays for making a sketch."""
@@ -84,10 +91,7 @@ class Table:
             self._sketch = Sketch(self._coarse)
         if self._sketch:
             return self._sketch.estimates(query)
-        rough = np.empty(len(self.seqs), np.float32)
-        for start in range(0, len(rough), _BLOCK):
-            rough[start : start + _BLOCK] = self._coarse[start : start + _BLOCK] @ query
-        return rough
+        return _products(self._coarse, np.arange(len(self.seqs)), query)
 
     def shortlist(self, estimates: NDArray[Any], k: int) -> Rows:
         """Rows among which the k nearest are, with all that are newer than the estimates."""
@@ -101,3 +105,11 @@ class Table:
         if not shape[0]:
             return np.empty(shape, kind)
         return np.asarray(np.memmap(self.files.path(name), kind, "r", shape=shape))
+
+
+def _products(plane: NDArray[Any], rows: Rows, query: Vector) -> Vector:
+    found = np.empty(len(rows), np.float32)
+    for start in range(0, len(rows), _BLOCK):
+        block = plane.take(rows[start : start + _BLOCK], axis=0)
+        found[start : start + _BLOCK] = block.astype(np.float32) @ query
+    return found

@@ -1,7 +1,8 @@
 """Telling a question from keywords, and the terms of a question that are worth looking for."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tantivy import Query
@@ -20,7 +21,8 @@ STOP_WORDS = frozenset(_STOP.split())
 
 _NOT_WORDS = re.compile(r'(?<!\S)-?\w+:(?:"[^"]*"|[^\s/:]\S*)|"[^"]*"|[“„][^”“]*[”“]')
 _OPERATOR = re.compile(r'(?<!\S)(?:-\w|OR\s)|\w\*(?!\S)|["“]')
-_PART_WEIGHT = 0.5
+_PART_WEIGHT = 0.8
+_ROW_WEIGHT = 0.4  # tokens in a row score as their sum, and count as parts too
 
 
 class Term(NamedTuple):
@@ -53,21 +55,24 @@ def has_operators(query: str) -> bool:
 
 
 def terms(snapshot: Snapshot, wanted: Iterable[Needle], weight: float = 1.0) -> list[Term]:
-    """Each needle once, without stop words; and the parts of a compound name, which count less."""
+    """Each needle once, without stop words, and the parts of compound names. Repeats add weight."""
     wanted = list(wanted)
-    weights: dict[Needle, float] = {}
-    for needle in [needle for needle in wanted if not _is_filler(needle)] or wanted:
-        weights[needle] = weight
-        pieces = needle.parts or needle.tokens
-        for piece in pieces if len(pieces) > 1 and needle.how != "prefix" else ():
-            if piece not in STOP_WORDS:
-                weights.setdefault(Needle((piece,), "stem"), weight * _PART_WEIGHT)
-    found: dict[tuple[str, ...], Term] = {}
-    for needle, share in weights.items():
-        stems = tuple(map(analysis.stem, needle.tokens))
-        if stems not in found or found[stems].weight < share:
-            found[stems] = Term(needle, stems, share, needles.scored(snapshot, needle))
-    return list(found.values())
+    found: dict[tuple[str, ...], tuple[Needle, list[float]]] = {}
+    for whole in [needle for needle in wanted if not _is_filler(needle)] or wanted:
+        for needle, share in _with_parts(whole):
+            stems = tuple(map(analysis.stem, needle.tokens))
+            found.setdefault(stems, (needle, []))[1].append(share * weight)
+    return [
+        Term(needle, stems, math.sqrt(max(shares) * sum(shares)), needles.scored(snapshot, needle))
+        for stems, (needle, shares) in found.items()
+    ]
+
+
+def _with_parts(needle: Needle) -> Iterator[tuple[Needle, float]]:
+    yield needle, _ROW_WEIGHT if len(needle.tokens) > 1 else 1.0
+    pieces = needle.parts or needle.tokens
+    if len(pieces) > 1 and needle.how != "prefix":
+        yield from ((Needle((p,), "stem"), _PART_WEIGHT) for p in pieces if p not in STOP_WORDS)
 
 
 def any_term(wanted: Iterable[Term]) -> Scored:

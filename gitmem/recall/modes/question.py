@@ -1,5 +1,7 @@
 """A query taken as a question: any of its words, its meaning if there is a model, or both."""
 
+from functools import cached_property
+
 from gitmem.index import ranking
 from gitmem.index.ranking import Ranked
 from gitmem.index.snapshot import Snapshot
@@ -19,9 +21,12 @@ class Question:
     def __init__(self, snapshot: Snapshot, plan: Plan) -> None:
         self.snapshot, self.plan = snapshot, plan
         self.text = plan.words()
-        self.terms = prose.terms(snapshot, plan.needles)
         self.added: list[prose.Term] = []  # from a made-up answer
         self.probe: Probe | None = None
+
+    @cached_property
+    def terms(self) -> list[prose.Term]:
+        return prose.terms(self.snapshot, self.plan.needles)
 
     def by_words(self, k: int) -> list[Ranked]:
         """BM25 × kind weight. Age is left out, since questions are often about the past."""

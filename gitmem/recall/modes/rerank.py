@@ -33,6 +33,7 @@ class Reranker:
         plan = answer.plan
         if not (answer.ranked and plan.needles):
             return
+        top = answer.ranked[0].score
         events = self._credit_turns(snapshot, answer)
         signals = Signals(prose.terms(snapshot, plan.needles), Periods(plan.words(), now))
         for seq, event in events.items():
@@ -43,6 +44,11 @@ class Reranker:
             self._judge(name, answer, events)
         if answer.scores:
             _put_sources_first(answer, events)
+        if answer.mode == "semantic" and top:  # people read these scores as similarities
+            scale = top / answer.ranked[0].score
+            for seq in events:
+                answer.factors[seq]["rerank"] *= scale
+            _order(answer, events)
 
     def _credit_turns(self, snapshot: Snapshot, answer: Answer) -> dict[int, Event]:
         """Give the results their factors so far, and read them."""
