@@ -61,10 +61,10 @@ def align(text: Sequence[bytes], sources: Sequence[Source]) -> list[Run]:
     found = _share(runs, used, holders, overwrite=False)
     # What a preferred source wrote and is nowhere else, it wrote over the same lines of another.
     # One line does not show that, unless it is most of what the source has left.
-    unplaced = [
-        sum(length(line_hash) for n, line_hash in enumerate(source.hashes) if n not in taken)
-        for source, taken in zip(sources, used, strict=True)
-    ]
+    unplaced = {
+        n: sum(length(h) for place, h in enumerate(sources[n].hashes) if place not in used[n])
+        for n in {run.source for run in runs}
+    }
     left = [run for run in runs if len(run.pieces) > 1 or 2 * run.weight >= unplaced[run.source]]
     return found + _share(left, used, holders, overwrite=True)
 

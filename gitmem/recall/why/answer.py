@@ -67,12 +67,12 @@ def _as_git_has_it(repo: Repo, path: str) -> str:
     """Behind a linked folder or in a submodule, a file would seem never to have been committed."""
     if "\0" in path:
         raise UsageError(f"{path!r} is not a path")
-    if not (repo.root and "/" in path):
+    if not (repo.work_tree and "/" in path):
         return path
-    folder, name = os.path.split(os.path.join(repo.root, path))
+    folder, name = os.path.split(os.path.join(repo.work_tree, path))
     folder = path = repo.relative(os.path.join(os.path.realpath(folder), name))
     while folder := os.path.dirname(folder):
-        if os.path.lexists(os.path.join(repo.root, folder, ".git")):
+        if os.path.lexists(os.path.join(repo.work_tree, folder, ".git")):
             raise UsageError(f"{path} belongs to the repository in {folder}; ask there")
     return path
 
@@ -93,7 +93,7 @@ def _trace(
 
 def _content(parts: Parts, path: str) -> tuple[str, bytes]:
     """The file in the work tree or, if it is not checked out, in HEAD; and which of them."""
-    root, head = parts.repo.root, parts.repo.head()[0]
+    root, head = parts.repo.work_tree, parts.repo.head()[0]
     full = os.path.join(root, path) if root else ""
     if os.path.islink(full):
         return WORK_TREE, os.fsencode(os.readlink(full))

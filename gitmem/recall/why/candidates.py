@@ -1,7 +1,5 @@
 """The edits that may have written what a commit adds to a file."""
 
-import contextlib
-import os
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -47,21 +45,24 @@ class Finder:
         self._edits: dict[int, Edit | None] = {}
         self._files: dict[tuple[str, str], set[str] | None] = {}
 
-    def candidates(self, patch: Patch, file: FilePatch, hashes: set[str]) -> list[Candidate]:
-        """Those for the lines with these hashes."""
+    def likeliest(self, patch: Patch, file: FilePatch, hashes: set[str]) -> list[Candidate]:
+        """The file's own edits that share a line with it, which are most often all there is."""
+        wanted = _before(patch) & Match("file", *self._names(file)) & Match("line", *hashes)
+        return [Candidate(edit, OWN) for edit in self._newest(wanted, _MAX_EDITS)]
+
+    def others(self, patch: Patch, file: FilePatch, hashes: set[str]) -> list[Candidate]:
+        """Edits that were wrapped anew, made in another file, or dated after the commit."""
         names = self._names(file)
-        before = Match("kind", "edit") & Period(None, patch.time * 1000 + 999)
         own, sharing = Match("file", *names), Match("line", *hashes)
         count = self._snapshot.count_of
         rare = [h for h in hashes if length(h) >= TELLING and 0 < count("line", h) <= _COMMON]
         edits = [
-            *self._newest(before & own & sharing, _MAX_EDITS),
-            *self._newest(before & own, _MAX_UNSEEN),
-            *self._newest(before & ~own & Match("line", *rare), _MAX_EDITS),
+            *self._newest(_before(patch) & own & ~sharing, _MAX_UNSEEN),
+            *self._newest(_before(patch) & ~own & Match("line", *rare), _MAX_EDITS),
             *self._despite_date(patch, own & sharing),
         ]
         by_path: dict[str, list[Edit]] = {}
-        for edit in {edit.seq: edit for edit in edits}.values():
+        for edit in edits:
             by_path.setdefault(edit.path, []).append(edit)
         found = []
         for path, group in by_path.items():
@@ -79,7 +80,9 @@ class Finder:
 
     def _newest(self, condition: Condition, limit: int) -> Iterator[Edit]:
         snapshot = self._snapshot
-        for _, millis, seq, _ in ranking.newest(snapshot, snapshot.query(condition), limit):
+        query = snapshot.query(condition)
+        count = min(limit, snapshot.count(query))  # knowing it spares the ranking a second try
+        for _, millis, seq, _ in ranking.newest(snapshot, query, count) if count else ():
             if seq not in self._edits:
                 event = snapshot.event(seq)
                 hashes = list(filter(_HASH, strings(event.data.get("lines")))) if event else []
@@ -134,11 +137,12 @@ class Finder:
             repo, texts = self._parts.repo, []
             if commit != WORK_TREE and "\0" not in path:
                 texts.append(repo.text("cat-file", "blob", f"{commit}:{path}"))
-            # An imported event may name any path, but only the repository's files are read.
-            full = os.path.realpath(os.path.join(repo.root or "", path.replace("\0", "")))
-            if repo.root and full.startswith(repo.root + "/") and os.path.isfile(full):
-                with contextlib.suppress(OSError), open(full, "rb") as file:
-                    texts.append(file.read(HUGE).decode(errors="replace"))
+            if (content := repo.read_uncommitted(path, HUGE)) is not None:
+                texts.append(content.decode(errors="replace"))
             found = [text for text in texts if text is not None]
             self._files[commit, path] = set(line_hashes("\n".join(found))) if found else None
         return self._files[commit, path]
+
+
+def _before(patch: Patch) -> Condition:
+    return Match("kind", "edit") & Period(None, patch.time * 1000 + 999)

@@ -42,18 +42,29 @@ class Matcher:
     def claims(self, patch: Patch, file: FilePatch) -> dict[int, Claim]:
         """By the line's number in the commit."""
         numbers, text = self._text(file)
+        if not text:
+            return {}
         hashes = set(map(essence_hash, text))
-        candidates = self._finder.candidates(patch, file, hashes) if text else []
-        spent = {c.edit.seq: _places(c) for c in candidates}
-        wins = _match(patch, text, candidates, spent)
-        if self._may_be_spent(patch, file, wins):
-            wins = _match(patch, text, self._replay(patch, file, candidates, spent), spent)
+        candidates = self._finder.likeliest(patch, file, hashes)
+        wins = self._wins(patch, file, text, candidates)
+        settled = {line for win in wins if win.sure for line in win.run.lines}
+        if len(settled) < len(text) and (others := self._finder.others(patch, file, hashes)):
+            wins = self._wins(patch, file, text, candidates + others)
         found = {
             numbers[line]: Claim(candidate.edit.event, sure)
             for candidate, run, sure in wins
             for line in run.lines
         }
         return found | dict(_layout_claims(file, set(numbers), found))
+
+    def _wins(
+        self, patch: Patch, file: FilePatch, text: list[bytes], candidates: list[Candidate]
+    ) -> list[_Win]:
+        spent = {c.edit.seq: _places(c) for c in candidates}
+        wins = _match(patch, text, candidates, spent)
+        if self._may_be_spent(patch, file, wins):
+            return _match(patch, text, self._replay(patch, file, candidates, spent), spent)
+        return wins
 
     def _text(self, file: FilePatch) -> tuple[list[int], list[bytes]]:
         """The added lines that say something, masked as the edit's were."""
