@@ -28,6 +28,10 @@ def fit(results: Results, budget: int, cost: Callable[[Hit], int] | None = None)
     for place, hit in enumerate(hits, 1):
         room = left if place == len(hits) else int(left * _SHARE)
         kept = _within(hit, room, cost) or _within(hit, left, cost, _LEAST)
+        if not kept and hit.rehydrated:
+            hit.rehydrated = []
+            results.hints.append(f"the files of {hit.event.id[:8]} did not fit; -t raises that")
+            kept = _within(hit, left, cost)
         if not kept:
             break
         results.append(kept)

@@ -131,7 +131,7 @@ def _telling(question: Question, texts: list[str]) -> list[prose.Term]:
     words = [word for text in texts for word in dict.fromkeys(analysis.words(text))]
     counts = Counter(map(analysis.stem, words))
     known = {term.stems for term in question.terms}
-    wanted = [Needle((w,), "stem") for w in words if not w.isdigit() and w not in prose.STOP_WORDS]
+    wanted = [Needle((w,), "stem") for w in words if w.isalpha() and w not in prose.STOP_WORDS]
     found = prose.terms(question.snapshot, wanted, _WEIGHT)
     new = [term for term in found if term.importance and term.stems not in known]
     return sorted(new, key=lambda term: -term.importance * counts[term.stems[0]])[:_TERMS]

@@ -52,16 +52,18 @@ class Question:
             answer.factors[seq] = {"rrf" if by_rank else "relevance": scores[seq]}
 
     def _by_score(self, sparse: dict[int, float], dense: dict[int, float]) -> dict[int, float]:
-        top = max(sparse.values(), default=1.0)
-        if not (self.probe and dense):
-            return {seq: score / top for seq, score in sparse.items()}
         if not sparse:
             return {seq: (1 + cosine) / 2 for seq, cosine in dense.items()}
+        top = max(sparse.values())
+        # How much of the question the best match answers. It lets two memories' scores compare.
+        strength = min(1.0, top / prose.any_term(self.terms).ceiling)
+        if not dense:
+            return {seq: strength * score / top for seq, score in sparse.items()}
         floor = min(dense.values())
         span = max(max(dense.values()) - floor, _CLEAR_LEAD)
+        words, meaning = strength * (1 - _MEANING) / top, strength * _MEANING / span
         return {
-            seq: (1 - _MEANING) * sparse.get(seq, 0.0) / top
-            + _MEANING * (dense.get(seq, floor) - floor) / span
+            seq: words * sparse.get(seq, 0.0) + meaning * (dense.get(seq, floor) - floor)
             for seq in sparse.keys() | dense.keys()
         }
 

@@ -34,12 +34,18 @@ def _merged(request: Request, found: dict[str, Results]) -> Results:
     for root, results in found.items():
         for hit in results:
             hit.labels["repo"] = root
+            if results.mode == "semantic" and merged.mode != "semantic":
+                # Unrelated texts score a half, which would outrank matches of the very words.
+                hit.score = max(0.0, hit.score - 0.5)
+                hit.factors = {"similarity": hit.score}
         merged += results
         if results or not any(found.values()):
             merged.hints += [f"in {root}: {hint}" for hint in results.hints]
         for name, value in results.details.items():
             earlier = int(merged.details.get(name, 0)) if name in _COUNTS else 0
             merged.details[name] = earlier + int(value) if name in _COUNTS else value
+    if "fused" in merged.details:
+        merged.details.pop("any_word", None)
     merged.sort(key=lambda hit: (hit.score, times.from_iso(hit.event.time)), reverse=True)
     del merged[request.limit :]
     return merged

@@ -91,8 +91,11 @@ class Router:
             answer.keeps = False
             answer.about["waiting"] = waiting
             answer.hints.append(f"{waiting:,} events have no vector yet; run `git mem embed`")
+        if plan.defaults and request.mode != "semantic":
+            plan.text = prose.any_term(question.terms)
+            answer.hints += left_out(snapshot, plan)
         if not answer.ranked:
-            answer.hints += left_out(snapshot, plan) or _why_nothing(self._parts, snapshot, plan)
+            answer.hints += _why_nothing(self._parts, snapshot, plan)
         return answer
 
     def _listen(

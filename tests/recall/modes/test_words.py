@@ -143,6 +143,13 @@ def test_the_output_fits_its_budget(repo, options):
     assert "… The zebra broke the build. …" in printed
 
 
+def test_files_count_towards_the_budget(repo):
+    repo.commit("Zebra", {f"file{n}.txt": "stripes\n" * 500 for n in range(12)})
+    printed = repo.mem("search", "zebra", "--rehydrate", "-t", "300", "--json").stdout
+    assert "Zebra" in printed
+    assert tokens.estimate(printed) <= 300
+
+
 def test_a_tiny_budget_keeps_the_best_hit(repo, memory):
     repo.load(note("zebra " * 50, "한글 " * 500))
     (hit,) = memory.search("zebra", max_tokens=20)
@@ -197,6 +204,15 @@ def test_several_repositories(notes, tmp_path):
     assert sorted(hit["repo"] for hit in found) == [str(other.path), str(notes.path)]
     assert notes.mem("search", "flour", *both, cwd="..").stdout.count("other commit") == 1
     assert not list((other.path / ".git" / "hooks").glob("post-commit"))
+
+
+def test_the_repository_that_answers_more_of_a_question_comes_first(notes, memory, tmp_path):
+    other = notes.create(tmp_path / "other")
+    other.commit("Passwords")
+    found = memory.search(
+        "are passwords hashed with argon2?", mode="smart", repos=["../other", "."]
+    )
+    assert titles(found) == ["login", "Passwords"]
 
 
 def test_a_folder_that_is_no_repository_is_named_and_left_alone(repo, tmp_path):
