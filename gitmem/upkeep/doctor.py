@@ -9,6 +9,7 @@ from gitmem.errors import GitmemError
 from gitmem.git import hooks
 from gitmem.index.parts import Parts
 from gitmem.log.verify import repair, verify
+from gitmem.upkeep import checksums
 from gitmem.upkeep.agent_checks import check_agents
 from gitmem.upkeep.finding import Finding
 from gitmem.upkeep.hook_checks import check_hooks
@@ -22,7 +23,7 @@ def examine(parts: Parts, refresher: Refresher) -> list[Finding]:
         "hooks": lambda: check_hooks(parts.repo),
         "agents": lambda: check_agents(parts),
         "log": lambda: _log(parts),
-        "index": lambda: _index(refresher),
+        "index": lambda: _index(parts, refresher),
         "plugins": lambda: _plugins(parts),
         "background": lambda: _background(parts),
     }
@@ -76,7 +77,10 @@ def _log(parts: Parts) -> Iterator[Finding]:
         yield Finding("log", "ok", f"{report.events:,} events, every checksum right")
 
 
-def _index(refresher: Refresher) -> Iterator[Finding]:
+def _index(parts: Parts, refresher: Refresher) -> Iterator[Finding]:
+    if names := checksums.damaged(parts.repo.store):
+        yield Finding("index", "problem", f"{names[0]} is damaged", "run `git mem index`")
+        return
     with refresher.current() as snapshot:
         for name, why in snapshot.ledger.failures.items():
             message = f"the plugin {name} failed on some events, in {why}"
