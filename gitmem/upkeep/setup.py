@@ -10,6 +10,7 @@ from gitmem.capture.refresh import Refresher
 from gitmem.errors import GitmemError
 from gitmem.git import hooks
 from gitmem.index.parts import Parts
+from gitmem.recall import outcome
 from gitmem.team import auto
 
 
@@ -27,8 +28,8 @@ def init(parts: Parts, refresher: Refresher, backfill: bool, agents: list[str]) 
                 notes += wiring.install(repo, agent)
             except GitmemError as error:
                 failures.append(str(error))
-    with refresher.writing():
-        pass
+    with refresher.current() as snapshot:
+        outcome.warm(parts, snapshot)
     if failures:
         raise GitmemError("\n".join([*failures, *notes]))
     if not agents and (seen := wiring.unwired_signs(repo)):

@@ -17,7 +17,6 @@ def agent(request, repo):
     made = Agent.wired(repo, request.param)
     repo.commit("Start", {"limits.py": "LIMIT = 1\n"})
     repo.mem("decide", "Keep limits constant", "--file", "limits.py")
-    repo.search("limits")
     return made
 
 
@@ -82,7 +81,6 @@ def test_a_known_error_is_told_its_fix(repo, agent):
 
 def test_the_deadline_cuts_the_answer_and_not_the_capture(repo, claude):
     repo.mem("decide", "Keep limits constant")
-    repo.search("limits")
     repo.mem("config", "offer.deadline_ms", "1")
     assert claude.start() == claude.prompt("Why keep limits constant?") == {}
     assert [event["kind"] for event in work(repo)] == ["prompt"]

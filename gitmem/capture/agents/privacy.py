@@ -46,6 +46,11 @@ class Privacy:
         except (OSError, ValueError):
             return False
 
+    def named_in(self, names: Iterable[str], folders: Iterable[str]) -> list[str]:
+        """Those of many words that are private files' names. The disk is not asked."""
+        starts = list(folders)
+        return [n for n in names if any(self._matches(_joined(start, n)) for start in starts)]
+
     def sift(self, output: str, folders: Iterable[str]) -> str:
         """The output without what a search or a diff quotes from private files."""
         lowered = output.lower()
@@ -56,7 +61,7 @@ class Privacy:
 
         def private(name: str) -> bool:
             if name not in seen:
-                seen[name] = any(self._matches(_joined(start, name)) for start in starts)
+                seen[name] = bool(self.named_in([name], starts))
             return seen[name]
 
         kept: list[str] = []

@@ -116,8 +116,13 @@ class Scribe:
         if len(others) < len(simple) and not checks:
             return []
         folder = shell.before_moving(simple, folder) if self._live else folder
-        folders, names = shell.folders(simple, folder), shell.names(command)
+        folders, names = (
+            shell.folders(simple, folder),
+            shell.names(shell.without_documents(command)),
+        )
         private = [n for n in names if any(self._privacy.covers(n, start) for start in folders)]
+        if "<<" in command:  # a script in a here-document may open one too
+            private += self._privacy.named_in(shell.names(command), folders)
         if private:  # the command may hold what it writes there, or looks for
             names, output = list(filter(shell.is_bare, private)), WITHHELD
             kept = list(dict.fromkeys([*(words[0] for words in simple[:1]), *checks, *names]))

@@ -33,7 +33,7 @@ _TASKS = ("test", "lint", "build", "check", "typecheck", "type-check", "clippy",
 
 def programs(command: str) -> list[list[str]]:
     """Each simple command's words from its program on, without `uv run`, `X=1` and the like."""
-    text = _without_documents(command.replace("\\\n", " "))
+    text = without_documents(command.replace("\\\n", " "))
     if '"' in text or "'" in text:
         text = re.sub(_QUOTED, lambda found: found[0].translate({} if found[1] else _GLUE), text)
     split = (line.split() for line in text.translate(_BREAKS).split("\n"))
@@ -109,7 +109,7 @@ def is_bare(name: str) -> bool:
     return name.translate(_SEPARATORS).split() == [name]
 
 
-def _without_documents(command: str) -> str:
+def without_documents(command: str) -> str:
     """The command without the bodies of its here-documents, which are data."""
     kept, end = [], ""
     for line in command.split("\n"):

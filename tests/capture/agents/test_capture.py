@@ -3,6 +3,7 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -66,6 +67,16 @@ def test_cursor_running_claudes_hooks_as_well(repo, claude):
     assert [(e["data"]["agent"], e["text"]) for e in work(repo)] == [
         ("cursor", text) for text in ("a", "b", "a", "x = 1")
     ]
+
+
+def test_a_reply_that_copilot_writes_late_is_taken_by_its_next_hook(repo):
+    copilot = Agent.wired(repo, "copilot")
+    copilot.send("agentStop")
+    said = {"type": "assistant.message", "data": {"content": "Done", "messageId": "m1"}}
+    repo.write(Path.home() / ".copilot/session-state/s1/events.jsonl", json.dumps(said))
+    copilot.prompt("Thanks")
+    copilot.send("sessionEnd")
+    assert [event["text"] for event in work(repo)] == ["Done", "Thanks"]
 
 
 def test_an_edit_keeps_whole_added_lines_only(repo, claude):

@@ -40,6 +40,7 @@ def stored(scribe, tool, input, output):
         "cat v*/p*",
         "cat dump.sql",
         "python -c \"print(open('.env').read())\"",
+        "python - <<EOF\nprint(open('.env').read())\nEOF",
         "grep -rh X .",
         "git ls-files -o | xargs cat",
         f"grep {SECRET} .env",

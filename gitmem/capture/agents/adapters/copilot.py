@@ -41,7 +41,7 @@ def hear(payload: Record, event: str) -> Record | None:
         return call | {"steps": [step], "tell": ["start"]}
     if event == "userpromptsubmitted":
         step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
-        return call | {"steps": [step], "tell": ["prompt"]}
+        return call | {"steps": [*_last_reply(payload, call["session"]), step], "tell": ["prompt"]}
     if event == "pretooluse":
         return call | {"before": tool, "tell": ["edit"]}
     if event in ("posttooluse", "posttoolusefailure"):
@@ -51,9 +51,8 @@ def hear(payload: Record, event: str) -> Record | None:
         failed = event != "posttooluse" or outcome != "success"
         ended = _ended(tool, output or words_of(payload.get("error")), failed)
         return call | {"steps": [ended], "tell": ["error"]}
-    if event == "agentstop":
-        reply = _last_reply(string(payload, "transcriptPath", "transcript_path"))
-        return call | {"steps": [{"kind": "reply", "text": reply}], "ends": True}
+    if event in ("agentstop", "sessionend"):
+        return call | {"steps": _last_reply(payload, call["session"]), "ends": True}
     return call | {"compacted": event == "precompact"}
 
 
@@ -64,7 +63,7 @@ def answer(call: Record, text: str, deny: bool) -> Record:
 
 
 def find(roots: list[str]) -> list[str]:
-    folder = os.path.join(transcripts.home("COPILOT_HOME", ".copilot"), "session-state")
+    folder = _state()
     paths = transcripts.under(folder, ".jsonl")
     return [
         path for path in paths if path.endswith("/events.jsonl") or os.path.dirname(path) == folder
@@ -86,7 +85,7 @@ def read(path: str) -> Iterator[Record]:
         elif type == "user.message" and not where["subagent"]:
             yield where | {"kind": "prompt", "text": _typed(string(data, "content"))}
         elif type == "assistant.message" and not where["subagent"]:
-            yield where | {"kind": "reply", "text": string(data, "content")}
+            yield where | _reply(data)
         elif type == "tool.execution_start":
             made = {
                 "kind": "tool",
@@ -122,9 +121,19 @@ def _is_subagents(line: Record) -> bool:
     return bool(line.get("agentId") or record(line.get("data")).get("parentToolCallId"))
 
 
-def _last_reply(transcript: str) -> str:
-    for line in transcripts.tail(transcript, '.message"'):
-        if line.get("type") in ("user.message", "assistant.message") and not _is_subagents(line):
-            spoke_last = line["type"] == "assistant.message"
-            return string(record(line.get("data")), "content") if spoke_last else ""
-    return ""
+def _state() -> str:
+    return os.path.join(transcripts.home("COPILOT_HOME", ".copilot"), "session-state")
+
+
+def _reply(data: Record) -> Record:
+    return {"kind": "reply", "text": string(data, "content"), "call": data.get("messageId")}
+
+
+def _last_reply(payload: Record, session: str) -> list[Record]:
+    """Only the transcript has it, and may get it after the turn's end. So later hooks look too."""
+    named = string(payload, "transcriptPath", "transcript_path")
+    path = named or os.path.join(_state(), os.path.basename(session), "events.jsonl")
+    for line in transcripts.tail(path, "assistant.message"):
+        if line.get("type") == "assistant.message" and not _is_subagents(line):
+            return [_reply(record(line.get("data")))]
+    return []
