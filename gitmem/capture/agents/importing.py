@@ -107,7 +107,10 @@ class _Import:
     def _home(self, folder: str) -> str | None:
         """The root of this repository's work tree that holds a folder, if one does."""
         if folder and folder not in self._homes:
-            real = os.path.realpath(folder) + "/"
+            try:
+                real = os.path.realpath(folder) + "/"
+            except ValueError:  # no folder has such a name
+                return None
             holding = [root for root in self._roots if real.startswith(root + "/")]
             root = max(holding, key=len, default=None)
             self._homes[folder] = None if root and _is_nested(real, root) else root

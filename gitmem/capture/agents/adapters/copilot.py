@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 
 from gitmem.capture.agents import transcripts
 from gitmem.capture.agents.adapters import shipped_manifest
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 # It runs Claude Code's hooks too, under their names and with fields in snake case.
 _AS_CLAUDE = {"userpromptsubmit": "userpromptsubmitted", "stop": "agentstop"}
+_FLUSH_SECONDS = 1.0
 _FAMILIES = (
     "session", "assistant", "system", "subagent", "tool", "hook", "user", "permission", "skill",
     "abort", "model",
@@ -36,12 +38,14 @@ def hear(payload: Record, event: str) -> Record | None:
     call["stamp"] = str(payload.get("timestamp") or "")
     input = payload.get("toolArgs", payload.get("tool_input"))
     tool = {"tool": string(payload, "toolName", "tool_name"), "input": input}
+    usual = os.path.join(_state(), os.path.basename(call["session"]), "events.jsonl")
+    transcript = string(payload, "transcriptPath", "transcript_path") or usual
     if event == "sessionstart":
         step = {"kind": "session", "text": string(payload, "source") or "startup"}
         return call | {"steps": [step], "tell": ["start"]}
     if event == "userpromptsubmitted":
         step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
-        return call | {"steps": [*_last_reply(payload, call["session"]), step], "tell": ["prompt"]}
+        return call | {"steps": [*_last_reply(transcript), step], "tell": ["prompt"]}
     if event == "pretooluse":
         return call | {"before": tool, "tell": ["edit"]}
     if event in ("posttooluse", "posttoolusefailure"):
@@ -52,7 +56,9 @@ def hear(payload: Record, event: str) -> Record | None:
         ended = _ended(tool, output or words_of(payload.get("error")), failed)
         return call | {"steps": [ended], "tell": ["error"]}
     if event in ("agentstop", "sessionend"):
-        return call | {"steps": _last_reply(payload, call["session"]), "ends": True}
+        if event == "sessionend" and payload.get("reason") == "complete":
+            _await_reply(transcript)
+        return call | {"steps": _last_reply(transcript), "ends": True}
     return call | {"compacted": event == "precompact"}
 
 
@@ -129,11 +135,25 @@ def _reply(data: Record) -> Record:
     return {"kind": "reply", "text": string(data, "content"), "call": data.get("messageId")}
 
 
-def _last_reply(payload: Record, session: str) -> list[Record]:
+def _last_reply(transcript: str) -> list[Record]:
     """Only the transcript has it, and may get it after the turn's end. So later hooks look too."""
-    named = string(payload, "transcriptPath", "transcript_path")
-    path = named or os.path.join(_state(), os.path.basename(session), "events.jsonl")
-    for line in transcripts.tail(path, "assistant.message"):
-        if line.get("type") == "assistant.message" and not _is_subagents(line):
-            return [_reply(record(line.get("data")))]
-    return []
+    line = _last_message(transcript, "assistant.message")
+    return [_reply(record(line.get("data")))] if line else []
+
+
+def _await_reply(transcript: str) -> None:
+    """No hook comes after a session's end, so this one gives the transcript time to catch up."""
+    end = time.monotonic() + _FLUSH_SECONDS
+    while os.path.exists(transcript) and time.monotonic() < end:
+        line = _last_message(transcript, "assistant.message", "user.message")
+        final = not record(line.get("data")).get("toolRequests")
+        if line.get("type") == "assistant.message" and final:
+            return
+        time.sleep(0.02)
+
+
+def _last_message(transcript: str, *types: str) -> Record:
+    lines = transcripts.tail(transcript, '.message"')
+    return next(
+        (line for line in lines if line.get("type") in types and not _is_subagents(line)), {}
+    )
