@@ -141,7 +141,8 @@ def id_of_line(line: bytes) -> str:
 
 
 def commit_event_id(commit: str) -> str:
-    return event_id("commit", commit)
+    """`event_id("commit", commit)`, spelled out because every commit needs it several times."""
+    return _digest(f'["commit",{_quote(commit)}]'.encode(errors="replace"))
 
 
 def revision_of(event: Event, source: str) -> Event:

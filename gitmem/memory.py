@@ -200,6 +200,7 @@ class Memory:
                 skip=_within("the number to skip", skip, 0, MAX_RESULTS) or 0,
                 max_bytes=self._budget(max_bytes, least=0),
                 events_at=lambda versions: lookup.around(snapshot, versions, parts),
+                untouched=lambda name: lookup.leaving_alone(parts, snapshot, name),
             )
 
     # Recording

@@ -6,10 +6,16 @@ import fcntl
 import json
 import os
 import time
+from zlib import crc32
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Any
+
+_SEAL = (
+    b'{"crc":"%08x","value":'  # what a derived file starts with, before the bytes that it covers
+)
+_SEAL_BYTES = len(_SEAL % 0)
 
 
 class Store:
@@ -58,14 +64,19 @@ class Store:
         """A JSON file under `derived/`. One that is missing or damaged reads as empty."""
         try:
             with open(self.path("derived", *parts), "rb") as file:
-                value = json.loads(file.read())
+                content = file.read()
+            value = json.loads(content)
         except (OSError, ValueError):
             return {}
+        if isinstance(value, dict) and ("crc" in value or "value" in value):  # tantivy's have none
+            sound = content.startswith(_SEAL % crc32(content[_SEAL_BYTES:]))
+            value = value["value"] if sound else {}
         return value if isinstance(value, dict) else {}
 
     def write_derived(self, *parts: str, value: dict[str, Any]) -> None:
         folder = self.folder("derived", *parts[:-1])
-        self.write(os.path.join(folder, parts[-1]), json.dumps(value).encode())
+        content = json.dumps(value).encode() + b"}"
+        self.write(os.path.join(folder, parts[-1]), _SEAL % crc32(content) + content)
 
     def lock(self, name: str, timeout: float) -> Lock:
         """`with store.lock(…)` holds the named lock, or raises LockTimeout."""

@@ -1,9 +1,10 @@
 """Times: epoch milliseconds for arithmetic, ISO 8601 in UTC for storage and display."""
 
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 DAY = 86_400_000
+_EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = -62_135_596_800_000, 253_402_300_799_999  # the years 1 and 9999
 
 
@@ -18,7 +19,7 @@ def now_iso() -> str:
 
 def to_iso(millis: int) -> str:
     seconds, fraction = divmod(min(max(millis, _EARLIEST), _LATEST), 1000)
-    whole = "%04d-%02d-%02dT%02d:%02d:%02d" % time.gmtime(seconds)[:6]  # noqa: UP031
+    whole = (_EPOCH + timedelta(0, seconds)).isoformat()
     return f"{whole}.{fraction:03d}Z" if fraction else whole + "Z"
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from gitmem import times
 from gitmem.capture import fates, spool
 from gitmem.capture.refresh import SEEN
-from gitmem.event import Event, commit_event_id, revision_of
+from gitmem.event import Event, commit_event_id, dump_json, revision_of
 from gitmem.git import commits, reach, refs
 from gitmem.git.repo import Repo
 from gitmem.index.indexer import Indexer
@@ -17,7 +17,7 @@ from gitmem.log.intake import prepare
 
 MAX_FILES = 60_000
 MAX_MESSAGE_CHARACTERS = 500_000
-_MAX_PATH_CHARACTERS = 6_000_000
+_MAX_PATH_BYTES = 6_000_000  # as JSON
 
 BASELINE = "baseline"
 
@@ -140,10 +140,11 @@ def as_event(commit: commits.Commit, branch: str | None, shallow: bool) -> Event
 
 def _files(changes: list[commits.Change], data: dict[str, Any]) -> list[str]:
     """The changed paths. `data` gets a letter for each, in which O marks a rename's old name."""
-    files, letters, renames, room = [], [], [], _MAX_PATH_CHARACTERS
+    files, letters, renames, room = [], [], [], _MAX_PATH_BYTES
     for count, (status, path, old_path) in enumerate(changes):
-        size = len(path) + len(old_path or "")
-        room -= size * (2 if old_path else 1) * (1 if path.isascii() else 3)
+        names = path + (old_path or "")
+        size = len(names) if names.isascii() and names.isprintable() else len(dump_json(names))
+        room -= size * (2 if old_path else 1)
         if count == MAX_FILES or room < 0:
             data["files_cut"] = len(changes) - count
             break

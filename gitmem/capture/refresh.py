@@ -167,6 +167,7 @@ def _beating(lock: Lock) -> Iterator[None]:
         while not done.wait(_PATIENCE / 10):
             lock.beat()
 
+    lock.beat()  # or a row of quick holders would look like one that has stopped
     thread = threading.Thread(target=beat, daemon=True)
     thread.start()
     try:

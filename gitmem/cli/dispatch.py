@@ -27,7 +27,10 @@ def main(arguments: list[str]) -> int:
         return 130
     except GitmemError as error:
         terminal.say("error", str(error))
-        return 2 if isinstance(error, UsageError) else 1
+        if isinstance(error, UsageError):
+            return 2
+        _blame_the_index()
+        return 1
     except OSError as error:
         where = (
             f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
@@ -40,8 +43,24 @@ def main(arguments: list[str]) -> int:
         if os.environ.get("GITMEM_DEBUG"):
             raise
         terminal.say("error", f"unexpected {type(error).__name__}: {error}")
-        terminal.say("hint", "`git mem doctor --fix` may mend it; GITMEM_DEBUG=1 shows the details")
+        if not _blame_the_index():
+            hint = "`git mem doctor --fix` may mend it; GITMEM_DEBUG=1 shows the details"
+            terminal.say("hint", hint)
         return 1
+
+
+def _blame_the_index() -> bool:
+    """Say so if it is damaged, since that can show as any failure at all."""
+    from gitmem.git.repo import Repo
+    from gitmem.upkeep import checksums
+
+    try:
+        damaged = bool(checksums.damaged(Repo.find(None).store))
+    except (GitmemError, OSError):
+        return False
+    if damaged:
+        terminal.say("hint", "the index is damaged; `git mem index` builds it again from the log")
+    return damaged
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -65,9 +65,9 @@ def ignored_commits(repo: Repo) -> set[str]:
 
 
 def _read(repo: Repo, name: str) -> str:
-    path = os.path.join(repo.root or repo.git_dir, name)
+    path = os.path.join(repo.work_tree or repo.git_dir, name)
     if not os.path.isfile(path):
-        return repo.text("cat-file", "blob", f"HEAD:{name}") or "" if repo.root is None else ""
+        return repo.text("cat-file", "blob", f"HEAD:{name}") or "" if not repo.work_tree else ""
     try:
         with open(path, "rb") as file:
             raw = file.read()

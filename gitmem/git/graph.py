@@ -8,7 +8,7 @@ import re
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice
 from typing import IO
 
@@ -16,6 +16,7 @@ from gitmem.git.objects import Missing, is_partial
 from gitmem.git.repo import GitError, Repo, decode_path, encode_path
 
 Blobs = dict[bytes, bytes]  # a blob's id by commit; b"" where the commit has no such file
+Untouched = Callable[[str], Container[bytes]]  # the commits that are known to leave a path alone
 
 _DIFF = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--no-abbrev", "--ignore-submodules=none")
 # Neighbouring commits share their trees' bases, so a cache that is soon reused is the quickest.
@@ -34,10 +35,18 @@ class Graph:
     """Ids are hex digits in bytes, as git writes them. The first `blobs` call fills `parents`.
 
     A submodule's commits are no objects of this repository, so `submodule` must say if the path
-    that will be looked up is one.
+    that will be looked up is one. `untouched` spares most look-ups, which are the slow part.
     """
 
-    def __init__(self, repo: Repo, revisions: Sequence[str], *, submodule: bool = False) -> None:
+    def __init__(
+        self,
+        repo: Repo,
+        revisions: Sequence[str],
+        *,
+        submodule: bool = False,
+        untouched: Untouched = lambda _: (),
+    ) -> None:
+        self._untouched = untouched
         self.parents: dict[bytes, tuple[bytes, ...]] = {}
         self.saw_folder = False  # whether a path that was looked up is a folder in some commit
         self._repo = repo
@@ -48,17 +57,31 @@ class Graph:
 
     def blobs(self, path: str, commits: set[bytes] | None = None) -> Blobs:
         """The file at this path in each of these commits, or in all."""
-        if commits is None:
-            asked: Iterable[bytes] = self._trees
-            trees = iter(self._trees.values()) if self._trees else self._walk()
-        else:  # in the walk's order, which is the order that git packs them in
-            asked = list(filter(commits.__contains__, self._trees))
-            trees = map(self._trees.__getitem__, asked)
+        untouched, asked = self._untouched(path), list[bytes]()
+        heirs: dict[bytes, bytes] = {}  # commits that have their parent's file, and that parent
+
+        def trees() -> Iterator[bytes]:  # in the walk's order, which is how git packs them
+            for commit in self._trees or self._walk():
+                if commits is None or commit in commits:
+                    parents = self.parents[commit]
+                    plain = len(parents) == 1 and commit in untouched
+                    if plain and (commits is None or parents[0] in commits):
+                        heirs[commit] = parents[0]
+                    else:
+                        asked.append(commit)
+                        yield self._trees[commit]
+
         # cat-file is the quicker, but it reads lines, and names only objects that are here.
         plain = path.isprintable() and not _DESCRIBED.search(path)
         plain = plain and not self._partial and not self._submodule
-        found = (self._by_cat_file if plain else self._by_diff_tree)(path, trees)
-        return dict(zip(asked, found, strict=True))
+        found = (self._by_cat_file if plain else self._by_diff_tree)(path, trees())
+        held = dict(zip(asked, found, strict=True))
+        for commit in reversed(heirs):
+            ancestor = heirs[commit]
+            while ancestor not in held:  # only where a parent is dated after its child
+                ancestor = heirs[ancestor]
+            held[commit] = held[ancestor]
+        return held
 
     def ancestors(self, starts: list[bytes]) -> set[bytes]:
         """These commits and all that they reach."""
@@ -102,7 +125,7 @@ class Graph:
                 yield *pairs[place], decode_path(row[1]), decode_path(row[2])
 
     def _walk(self) -> Iterator[bytes]:
-        """Note each commit and give its tree, as soon as git finds it."""
+        """Note each commit and give it, as soon as git finds it."""
         options = ("--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P")
         with tempfile.TemporaryFile() as errors:
             arguments = ("rev-list", *options, *self._revisions, "--")
@@ -111,7 +134,7 @@ class Graph:
                 for row in map(tuple, map(bytes.split, process.stdout)):
                     self._trees[row[0]] = row[1]
                     self.parents[row[0]] = row[2:]
-                    yield row[1]
+                    yield row[0]
             if process.returncode:
                 raise self._failure(errors)
 

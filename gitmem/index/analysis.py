@@ -8,6 +8,7 @@ overlapping bigrams. After the run come the extras: camelCase parts, and single 
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import filterfalse
 
 import tantivy
 
@@ -91,15 +92,27 @@ def tokens(text: str) -> str:
     if text.isascii():
         found = text.encode().translate(_LOWER).decode()
     else:
-        found = " ".join(words(text))
-        for start, end, unspaced in runs(text):
-            if unspaced and len(run := fold(text[start:end])) > 1:
-                found += "".join(f" {GAP} {syllable}" for syllable in run)
+        found = _unicode_tokens(text)
     if not text.islower() and _HUMP(text):
         cased = text.encode("ascii", "replace").translate(_CASED).decode().split()
-        humps = (camel_parts(word) for word in cased if not word.islower())
+        humps = map(camel_parts, filterfalse(str.islower, cased))
         found += "".join(f" {GAP} {' '.join(parts).lower()}" for parts in humps if parts)
     return found
+
+
+def _unicode_tokens(text: str) -> str:
+    """Line by line, since often only a name in a long message is not ASCII."""
+    row, syllables = [], list[str]()
+    for line in text.split("\n"):
+        if line.isascii():
+            row.append(line.encode().translate(_LOWER).decode())
+            continue
+        for start, end, unspaced in runs(line):
+            run = fold(line[start:end])
+            row += bigrams(run) if unspaced else [run]
+            if unspaced and len(run) > 1:
+                syllables += run
+    return f" {GAP} ".join([" ".join(row), *syllables])
 
 
 def analyzer(*, stemmed: bool) -> tantivy.TextAnalyzer:

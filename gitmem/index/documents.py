@@ -14,7 +14,7 @@ from gitmem.event import Event, commit_event_id, pairs, strings
 from gitmem.index.analysis import GAP, fold, tokens
 from gitmem.offers import Kind
 
-VERSION = 2  # of the schema and the analysis; a change rebuilds every index
+VERSION = 3  # of the schema and the analysis; a change rebuilds every index
 # Tantivy multiplies a score by log2(2 + a field's value), and never by less than 1.
 WEIGHT_SCALE = 10
 MAX_FILES_AS_TEXT = 200  # `file:` finds them all
@@ -107,6 +107,8 @@ def _data_fields(event: Event) -> Iterable[tuple[str, str]]:
     if event.kind == "commit":
         if commit:
             yield "authored", str(data.get("author_time"))
+        if "files_cut" in data or not (event.files or len(strings(data.get("parents"))) > 1):
+            yield "is", "unlisted"  # a shallow or treeless clone gives no files either
         if commit and data.get("shallow"):
             yield "shallow", commit
         for old, new in pairs(data.get("renames")):

@@ -44,7 +44,7 @@ class Snapshot:
             snapshot = cls(index, Ledger(), log, reach)
             saved = store.read_derived(folder, ledger_name(snapshot.searcher.num_docs))
             snapshot.ledger = Ledger(saved)
-        except ValueError:
+        except (ValueError, KeyError):
             return None
         return snapshot if saved else None
 

@@ -12,6 +12,9 @@ from gitmem.log.log import MAX_LINE
 from gitmem.log.redact import Redactor
 
 MAX_NESTING = 64
+MAX_VALUES = 500_000  # in `data`, at any depth
+MAX_FILES = 120_000  # a commit's, with both names of each rename
+MAX_TAGS = 10_000
 
 
 def prepare(event: Event, redactor: Redactor, *, repeatable: bool = False) -> tuple[Event, bytes]:
@@ -50,10 +53,14 @@ def check(event: Event) -> None:
         "".join(event.files + event.tags)
     except TypeError:
         raise UsageError("files and tags must be lists of text") from None
+    if len(event.files) > MAX_FILES:
+        raise UsageError(f"the event has {len(event.files):,} files; the limit is {MAX_FILES:,}")
+    if len(event.tags) > MAX_TAGS:
+        raise UsageError(f"the event has {len(event.tags):,} tags; the limit is {MAX_TAGS:,}")
     if not isinstance(event.data, dict):
         raise UsageError("data must be an object")
     if event.data:
-        _check_nesting(event.data)
+        _check_size(event.data)
     if event.time:
         try:
             datetime.fromisoformat(event.time)
@@ -71,8 +78,8 @@ def _is_kind(text: str) -> bool:
     return len(text) <= 64 and word.isalnum() and text[0].isalnum() and text == text.lower()
 
 
-def _check_nesting(data: object) -> None:
-    level = [data]
+def _check_size(data: object) -> None:
+    level, count = [data], 0
     for _ in range(MAX_NESTING):
         level = [
             child
@@ -82,4 +89,6 @@ def _check_nesting(data: object) -> None:
         ]
         if not level:
             return
+        if (count := count + len(level)) > MAX_VALUES:
+            raise UsageError(f"data has too many values; the limit is {MAX_VALUES:,}")
     raise UsageError(f"data is nested more than {MAX_NESTING} deep")

@@ -161,6 +161,9 @@ def _context_rules(text: str) -> list[Rule]:
     found: list[Rule] = []
     for clue in _CLUES:
         if clue in folded:
+            # Every commit speaks of its author, which is no name for a secret.
+            if clue == "auth" and folded.count("auth") == folded.count("author"):
+                continue
             found += _CLUES[clue]
     return found and [rule for rule in CONTEXTS if rule in found]
 

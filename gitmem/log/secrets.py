@@ -198,7 +198,7 @@ CONTEXTS = (
     ),
     Rule(
         "authorization",
-        "auth",
+        "authorization",
         rf"(?i)authorization{_HEADER}(?:(?:bearer|basic|token|apikey|bot|negotiate|ntlm) ++"
         r"([\w.~+/=:|%-]++)"
         r"|(?:digest|oauth|aws4-[\w-]{1,20}) (\w++=[^\r\n]++))",
@@ -206,7 +206,7 @@ CONTEXTS = (
     ),
     Rule(
         "authorization",
-        "auth",
+        "authorization",
         rf"(?i)authorization{_HEADER}([\w.+/=-]{{16,}}+)",
         passwords.looks_random,
     ),

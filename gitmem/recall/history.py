@@ -8,7 +8,7 @@ from typing import Any, Literal
 from gitmem import times
 from gitmem.errors import GitmemError, UsageError
 from gitmem.event import Event
-from gitmem.git.graph import Graph
+from gitmem.git.graph import Graph, Untouched
 from gitmem.git.lineage import Lineage, Version
 from gitmem.git.objects import HUGE, SNIFF, Missing, Objects, hunks, is_binary
 from gitmem.git.reach import shallow_commits
@@ -28,6 +28,7 @@ def history(
     skip: int,
     max_bytes: int,
     events_at: Callable[[list[tuple[str, str]]], dict[str, list[Event]]],
+    untouched: Untouched = lambda _: (),
 ) -> dict[str, Any]:
     """The reply of `git mem history`. A `max_bytes` of 0 lifts the cap.
 
@@ -37,7 +38,7 @@ def history(
     """
     head = repo.head()[0]
     submodule = _kind_now(repo, head, path) == "commit"
-    versions, on_head = _versions(repo, head, path, submodule)
+    versions, on_head = _versions(repo, head, path, submodule, untouched)
     listed = versions[skip:][:limit]
     events = events_at([(version.commit, version.path) for version in listed])
     entries = _entries(repo, listed, events)
@@ -72,12 +73,12 @@ def _folder(path: str) -> UsageError:
 
 
 def _versions(
-    repo: Repo, head: str | None, path: str, submodule: bool
+    repo: Repo, head: str | None, path: str, submodule: bool, untouched: Untouched
 ) -> tuple[list[Version], bool]:
     """The versions that HEAD reaches or, failing that, those of other branches; and which."""
     for revisions in ([head] if head else [], _OTHER_REFS):
         if revisions:
-            graph = Graph(repo, revisions, submodule=submodule)
+            graph = Graph(repo, revisions, submodule=submodule, untouched=untouched)
             if versions := Lineage(graph, path).versions():
                 return versions, revisions is not _OTHER_REFS
             if graph.saw_folder:

@@ -117,6 +117,15 @@ def _work_of(parts: Parts, snapshot: Snapshot, event: Event) -> list[Event]:
     return [*why.commits_holding(parts, snapshot, edits), *edits[:_MAX_LINKED]]
 
 
+def leaving_alone(parts: Parts, snapshot: Snapshot, path: str) -> set[bytes]:
+    """The commits whose lists of files are whole in the memory, and do not have this path."""
+    if parts.redactor.text(path) != path:  # it would be listed under a mask
+        return set()
+    doubtful = (Match("file", path) | Match("is", "unlisted")) & Match("kind", "commit")
+    touching = {event.commit for event in snapshot.all(doubtful)}
+    return {commit.encode() for commit in snapshot.values("origin") if commit not in touching}
+
+
 def around(
     snapshot: Snapshot, versions: list[tuple[str, str]], parts: Parts | None = None
 ) -> dict[str, list[Event]]:

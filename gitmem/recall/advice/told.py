@@ -44,7 +44,8 @@ class Told:
             with open(store.open(self._path, os.O_WRONLY | os.O_APPEND), "wb") as file:
                 file.write("".join(f"{when} {id}\n" for when, id in entries).encode())
         events = self._events(ids, denied)
-        self._parts.log.append([prepare(event, self._parts.redactor)[1] for event in events])
+        lines = [prepare(event, self._parts.redactor)[1] for event in events]
+        self._parts.log.append(lines, timeout=0.05)  # the agent is waiting for its hook to end
 
     def _events(self, ids: list[str], denied: bool) -> list[Event]:
         """Ids only: a copy of the text would be found by searches, and outlive `forget`."""
