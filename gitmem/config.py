@@ -94,7 +94,7 @@ def _load(path: str) -> dict[str, Any]:
 
     try:
         return _flatten(tomli.loads(text), "")
-    except (tomli.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # also of a number with too many digits
         raise GitmemError(f"{path} is not valid TOML: {error}") from None
 
 

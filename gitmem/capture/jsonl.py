@@ -19,6 +19,7 @@ from gitmem.log.redact import Redactor
 
 _BATCH_BYTES = 1 << 20
 _MAX_REPORTED = 100
+_NO_OBJECT = "each line must be one JSON object; `jq -c '.[]'` takes an array apart"
 _DECODE = json.JSONDecoder().raw_decode
 _KNOWN = frozenset(FIELDS)
 _OWN_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ").fullmatch
@@ -106,6 +107,8 @@ def _lines(file: BinaryIO) -> Iterator[str | None]:
 def _parse(line: str) -> dict[str, Any]:
     if not line.isascii() and _UNDECODED(line):
         raise UsageError("it is not UTF-8; save the file as UTF-8")
+    if line == "[":
+        raise UsageError(_NO_OBJECT)
     try:
         record, end = _DECODE(line)
         if end < len(line):
@@ -115,7 +118,7 @@ def _parse(line: str) -> dict[str, Any]:
     except (RecursionError, ValueError):
         raise UsageError("the JSON is nested too deep, or has a number that is too long") from None
     if not isinstance(record, dict):
-        raise UsageError("each line must be one JSON object")
+        raise UsageError(_NO_OBJECT)
     return record
 
 
@@ -134,6 +137,9 @@ def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
         extra["source_id"], id = get("id"), None
     if extra and isinstance(data, dict | None):
         data = extra | (data or {})
+    tags = _list(record["tags"], "tags") if "tags" in record else []
+    if tags and not id:  # an exported event stays as it was
+        tags = [tag.strip() if isinstance(tag, str) else tag for tag in tags]
     event = Event(
         kind.strip().lower() if isinstance(kind, str) else kind,
         "" if title is None else title,
@@ -145,7 +151,7 @@ def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
         commit=get("commit"),
         session=get("session"),
         branch=get("branch"),
-        tags=_list(record["tags"], "tags") if "tags" in record else (),
+        tags=tags,
         data=data,
     )
     return prepare(event, redactor, repeatable=True)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 10_000
 MAX_TERMS = 256
+MAX_PATTERNS = 32  # each may cost a pass over every word or name in the index
 
 _QUOTES = '"“”„‟＂'
 _INVISIBLE = "\ufeff\u200b"  # a byte order mark and a zero-width space come along with a paste
@@ -32,7 +33,17 @@ def parse(text: str, filters: Collection[str], *, prose: bool = False) -> Query:
     count = sum(len(node.nodes) if isinstance(node, AnyOf) else 1 for node in nodes)
     if count > MAX_TERMS:
         raise UsageError(f"the query has {count:,} terms, and the limit is {MAX_TERMS}")
+    if (count := sum(map(_patterns_in, terms))) > MAX_PATTERNS:
+        raise UsageError(f"the query has {count:,} terms with *, and the limit is {MAX_PATTERNS}")
     return Query(tuple(nodes), tuple(dict.fromkeys(scanner.hints)))
+
+
+def _patterns_in(node: Node) -> int:
+    if isinstance(node, Not):
+        return _patterns_in(node.node)
+    if isinstance(node, Field):
+        return sum("*" in part for part in node.value.split(","))
+    return isinstance(node, Word) and node.prefix
 
 
 class _Scanner:

@@ -131,3 +131,9 @@ def test_junk_in_data_breaks_no_command(repo):
         ["search", "file:b"],
     ):
         assert "failed" not in repo.mem(*command).stderr
+
+
+def test_a_padded_tag_is_found_and_an_array_is_told_what_to_do(repo):
+    repo.load({"kind": "note", "title": "Padded", "tags": [" auth "]})
+    assert repo.titles("tag:auth") == ["Padded"]
+    assert "jq -c" in repo.mem("import", "-", input='[\n{"kind": "note"}\n]', status=1).stderr
