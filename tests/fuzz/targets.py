@@ -1,0 +1,151 @@
+"""What must hold of each parser on any bytes. A target takes them, and a Memory to feed.
+
+`run.py` gives these to atheris, and `test_targets.py` gives them seeded mutations.
+"""
+
+import contextlib
+import io
+import json
+import os
+import warnings
+from pathlib import Path
+
+from fuzz import samples
+from gitmem import Event, GitmemError, UsageError, times
+from gitmem.capture import jsonl
+from gitmem.capture.agents import adapters, values
+from gitmem.capture.agents.importing import _Import
+from gitmem.capture.agents.live import Capture
+from gitmem.event import from_line, restated, to_line
+from gitmem.index import documents
+from gitmem.index.ledger import Ledger
+from gitmem.log import frames
+from gitmem.log.intake import prepare
+from gitmem.memory import internals
+from gitmem.team import wire
+from gitmem_decisions import markup, messages
+from gitmem_decisions.text import decoded
+
+
+def vql(data, memory):
+    """A query is answered, or refused as a wrong call."""
+    for mode in ("keyword", "text", "smart"):
+        with contextlib.suppress(UsageError):
+            for hit in memory.search(os.fsdecode(data), mode=mode):
+                assert hit.score >= 0
+
+
+def log_frames(data, _):
+    """The pieces cover the bytes, and their numbers rise."""
+    offset = seq = 0
+    with contextlib.suppress(GitmemError):  # a newer format
+        for piece in frames.scan(data, 0):
+            assert (piece.offset, piece.size > 0) == (offset, True)
+            assert seq <= piece.first <= piece.end - len(piece.lines)
+            offset, seq = offset + piece.size, piece.end
+        assert offset == len(data)
+
+
+class _Collector(list):
+    """In the indexer's place, since a commit of the index would take most of each run."""
+
+    def record(self, prepared):
+        self.extend(prepared)
+        return len(prepared)
+
+
+def _imported(data, memory):
+    taken = _Collector()
+    jsonl.take_in(taken, internals(memory)[0].redactor, io.BytesIO(data), "input", lambda *_: None)
+    return taken
+
+
+def events(data, memory):
+    """What is taken in can be indexed, and its export imports as the same line."""
+    for event, line in _imported(data, memory):
+        assert [again for _, again in _imported(line, memory)] == [line]
+        _digest(event, memory)
+
+
+def _digest(event, memory):
+    """Do with an event what the indexer would. A plugin that fails on it warns."""
+    parts = internals(memory)[0]
+    event = restated(from_line(to_line(event)))
+    kind = parts.kinds[event.kind]
+    Ledger().apply(event)
+    documents.document(event, 0, times.from_iso(event.time), kind, documents.fields(event, kind))
+    with warnings.catch_warnings(action="error"):
+        parts.plugins.for_events("gitmem_fields", dict, memory)(event)
+        parts.plugins.for_events("gitmem_derive", list, memory)(event)
+
+
+def transcripts(data, memory):
+    """A transcript in no known shape gives fewer events, and no failure."""
+    agent, _, content = data.partition(b"\n")
+    if (agent := agent.decode("latin-1")) in samples.AGENTS:
+        (path := Path(memory.root, ".git", "transcript.jsonl")).write_bytes(content)
+        parts, taken = internals(memory)[0], _Collector()
+        job = _Import(parts, taken, agent, [memory.root], anywhere=True)
+        job.add(adapters.load(parts.repo.store, agent).read(str(path)), 0)
+        job.flush()
+        for event, _ in taken:
+            _digest(event, memory)
+
+
+def payloads(data, memory):
+    """Any JSON object is heard, and what it holds can be stored."""
+    header, _, content = data.partition(b"\n")
+    agent, _, name = header.decode("latin-1").partition(" ")
+    try:
+        payload = values.parse(content)
+    except ValueError:
+        return
+    if agent in samples.AGENTS:
+        parts = internals(memory)[0]
+        adapter = adapters.load(parts.repo.store, agent)
+        # A payload may name a file to read, and a fuzzer must not wander out of its folder.
+        payload = {key: value for key, value in payload.items() if "transcript" not in key.lower()}
+        if call := adapter.hear(payload, name):
+            scribe = Capture(parts.repo, parts.config, agent, call).scribe
+            for step in values.records(call.get("steps")):
+                for event in scribe.events(step):
+                    _digest(prepare(event, parts.redactor)[0], memory)
+
+
+def decisions(data, _):
+    """As a record and as a commit's message. Line ends make no difference to a record."""
+    text = decoded(data)
+    record = markup.parse(text)
+    with contextlib.suppress(UnicodeEncodeError):
+        assert markup.parse(decoded(text.replace("\n", "\r\n").encode("utf-8-sig"))) == record
+    title, _, body = text.partition("\n")
+    commit = Event("commit", title, body, time="2026-01-01T00:00:00Z", commit="a" * 40)
+    assert all(made.kind == "decision" for made in messages.decisions(commit))
+
+
+def sync(data, memory):
+    """As each file of a teammate's ref. A line is also tried under the id that would prove it."""
+    for read in (wire.layout, wire.check_format, wire.withdrawn):
+        with contextlib.suppress(wire.Refused):
+            read(data)
+    lines = [data]
+    with contextlib.suppress(ValueError, TypeError, RecursionError):
+        lines.append(to_line(Event(**json.loads(data) | {"id": ""})))
+    for line in lines:
+        try:
+            event = wire.parse(line, internals(memory)[0].kinds)
+        except wire.Refused:
+            continue
+        assert wire.proves_its_id(event)
+        _digest(event, memory)
+
+
+TARGETS = {
+    "vql": (vql, samples.QUERIES),
+    "frames": (log_frames, samples.FRAMES),
+    "events": (events, samples.EVENTS),
+    "transcripts": (transcripts, samples.TRANSCRIPTS),
+    "payloads": (payloads, samples.PAYLOADS),
+    "decisions": (decisions, samples.RECORDS),
+    "sync": (sync, samples.SYNC),
+}
