@@ -51,8 +51,8 @@ def memory_of(folder, events):
     """A repository with these events. One that an earlier run kept has its vectors already."""
     if not folder.exists():
         support.run("git", "init", "-q", folder)
-    lines = "".join(json.dumps(event) + "\n" for event in events)
-    support.run("git", "mem", "import", "-", cwd=folder, input=lines.encode())
+        lines = "".join(json.dumps(event) + "\n" for event in events)
+        support.run("git", "mem", "import", "-", cwd=folder, input=lines.encode())
     (folder / ".git" / "gitmem" / "semantic").unlink(missing_ok=True)
     return Memory.open(folder)
 

@@ -119,12 +119,13 @@ class Embedding:
     def _settled(self) -> int:
         """The line before which all have their vectors, unless the files or the log lost some."""
         saved = self._parts.repo.store.read_derived("vectors", self.table.files.folder, _STATE)
-        cursor, rows = saved.get("cursor"), saved.get("rows")
-        if self._drop_strays() or not (isinstance(cursor, int) and isinstance(rows, int)):
-            return 0
-        return (
-            cursor if rows <= len(self.table.seqs) and saved.get("last") == self._id(cursor) else 0
-        )
+        cursor, rows = saved.get("cursor", ""), saved.get("rows", "")
+        usable = not self._drop_strays() and isinstance(cursor, int) and isinstance(rows, int)
+        if usable and rows <= len(self.table.seqs) and saved.get("last") == self._id(cursor):
+            return int(cursor)
+        if saved:  # or it would pass for true again, once the files have grown back
+            self._save(0)
+        return 0
 
     def _drop_strays(self) -> bool:
         """Erase the vectors of lines that the log lost from its end, as it reuses their numbers."""

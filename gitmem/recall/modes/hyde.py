@@ -41,7 +41,9 @@ def expand(parts: Parts, question: Question, given: bool | str, answer: Answer) 
     if not texts:
         source, texts = "first hits", _first_hits(question)
     texts = [text[:_MAX_CHARACTERS] for text in texts]
-    question.added = _telling(question, texts)
+    # A small model repeats its instructions.
+    echo = analysis.words(_PROMPT) if source in ("command", "endpoint") else []
+    question.added = _telling(question, texts, echo)
     added = " ".join(term.needle.tokens[0] for term in question.added)
     answer.about |= {"hyde": source, "expanded_with": added}
     if source == "first hits":
@@ -126,11 +128,11 @@ def _first_hits(question: Question) -> list[str]:
     return [f"{event.title}\n{event.text}".strip() for event in events]
 
 
-def _telling(question: Question, texts: list[str]) -> list[prose.Term]:
+def _telling(question: Question, texts: list[str], unwanted: list[str]) -> list[prose.Term]:
     """The words that are rare in the memory and common among these texts."""
     words = [word for text in texts for word in dict.fromkeys(analysis.words(text))]
     counts = Counter(map(analysis.stem, words))
-    known = {term.stems for term in question.terms}
+    known = {term.stems for term in question.terms} | {(analysis.stem(w),) for w in unwanted}
     wanted = [Needle((w,), "stem") for w in words if w.isalpha() and w not in prose.STOP_WORDS]
     found = prose.terms(question.snapshot, wanted, _WEIGHT)
     new = [term for term in found if term.importance and term.stems not in known]

@@ -107,7 +107,7 @@ class Router:
         elif switch.turned_on(self._parts):
             try:
                 question.probe = self._dense.probe(snapshot, [question.text])
-            except GitmemError as error:
+            except (GitmemError, OSError) as error:
                 warn(f"searched by words alone: {error}")
                 answer.keeps = False
         elif importlib.util.find_spec("onnxruntime"):

@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from gitmem import Memory
-from gitmem.index.vectors import erase
 from gitmem.recall.modes import dense
 
 QUESTION = "why did we stop using multithreading?"
@@ -107,14 +106,14 @@ def test_a_replaced_log_gets_vectors_of_its_own(embedded):
     assert embedded.titles("--mode", "semantic", "cat")[0] == "kitten"
 
 
-def test_erasing_leaves_no_byte(embedded, memory):
+def test_forgetting_leaves_no_byte(embedded, memory):
     gone = memory.search("flour")[0].event.id
     row = vector_file(embedded, "keys").read_bytes().index(bytes.fromhex(gone)) // 24
-    erase(memory._parts.repo.store, [gone])
+    embedded.mem("forget", gone, "--yes")
     assert bytes.fromhex(gone) not in vector_file(embedded, "keys").read_bytes()
     for name in ("coarse", "fine"):
         assert not any(vector_file(embedded, name).read_bytes()[row * 384 :][:384])
-    assert first(memory) == "threads"
+    assert len(memory.search("baking", mode="semantic")) == 2
 
 
 def test_vectors_are_tied_to_their_model(embedded, tmp_path):
