@@ -93,7 +93,7 @@ class Memory:
             rerank=rerank,
             max_tokens=_within("the token budget", max_tokens, 1, MAX_RESULTS),
             hyde=hyde,
-            repos=tuple(map(os.fspath, repos)),
+            repos=tuple(map(os.fsdecode, repos)),
         )
         return self._searcher.search(request)
 
@@ -238,7 +238,7 @@ class Memory:
         """Add an agent's past conversations in this repository, or those in the files named."""
         from gitmem.capture.agents.importing import take_in
 
-        return take_in(self._parts, self._refresher, agent, list(map(os.fspath, files)))
+        return take_in(self._parts, self._refresher, agent, list(map(os.fsdecode, files)))
 
     def import_events(self, source: str | os.PathLike[str] | BinaryIO) -> dict[str, Any]:
         """Add the events in a JSON Lines file. Says how many were added, known and bad, and why."""

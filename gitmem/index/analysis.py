@@ -89,10 +89,7 @@ def camel_parts(word: str) -> list[str]:
 
 def tokens(text: str) -> str:
     """All of a text's tokens, separated by spaces."""
-    if text.isascii():
-        found = text.encode().translate(_LOWER).decode()
-    else:
-        found = _unicode_tokens(text)
+    found = text.encode().translate(_LOWER).decode() if text.isascii() else _unicode_tokens(text)
     if not text.islower() and _HUMP(text):
         cased = text.encode("ascii", "replace").translate(_CASED).decode().split()
         humps = map(camel_parts, filterfalse(str.islower, cased))

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
@@ -89,7 +90,7 @@ def application(memory: Memory, token: str, host: str) -> ASGIApp:
         return handle
 
     offered = (tool for tools in parts.plugins.each("gitmem_tools", list) for tool in tools)
-    functions = [*routes.OPERATIONS, *filter(mcp.only_reads, offered)]
+    functions: list[Any] = [*routes.OPERATIONS, *filter(mcp.only_reads, offered)]
     endpoints = [Endpoint("GET", f"/api/{function.__name__}", function) for function in functions]
     endpoints.append(Endpoint("POST", "/search/simple/", routes.search_simple))
     public = {"/openapi.json": _json(openapi(endpoints)), **dict(_page())}
@@ -104,7 +105,7 @@ def application(memory: Memory, token: str, host: str) -> ASGIApp:
             *(Route(path, response, methods=["GET"]) for path, response in public.items()),
             *tools.routes,
         ],
-        lifespan=lambda _: tools.router.lifespan_context(tools),
+        lifespan=tools.router.lifespan_context,
         exception_handlers={HTTPException: _no_route},
     )
     audit = Audit(
