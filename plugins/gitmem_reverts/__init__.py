@@ -19,6 +19,11 @@ def gitmem_derive(event: Event) -> Iterable[Event] | None:
 
 @hookimpl
 def gitmem_fields(event: Event) -> Mapping[str, Iterable[str]] | None:
+    parents = event.data.get("parents") if event.kind == "commit" else None
+    if isinstance(parents, list) and len(parents) > 1:
+        from gitmem_reverts import merges, standing
+
+        return {merges.FIELD: standing.keys(event)}
     if not _may_revert(event):
         return None
     from gitmem_reverts import messages

@@ -4,6 +4,7 @@ import zlib
 from typing import Any
 
 from gitmem import Event, Match, Memory
+from gitmem_reverts.merges import Merges, parents
 
 _MAX_NAMESAKE_SEARCH = 500
 _MAX_DEPTH = 20
@@ -11,10 +12,17 @@ _MAX_DEPTH = 20
 
 def labels(event: Event, memory: Memory) -> dict[str, Any] | None:
     commit = event if event.kind == "commit" else _source(event, memory)
-    if not (commit and (revert := _reverted_by(commit, memory, _MAX_DEPTH))):
+    if not commit:
+        return None
+    if not (revert := _reverted_by(commit, memory, _MAX_DEPTH) or _with_its_merge(commit, memory)):
         return None
     status = {"status": "reverted"} if event.kind in ("commit", "learning") else {}
-    return status | {"reverted": True, "reverted_by": revert}
+    return status | {"reverted": True, "reverted_by": revert.commit}
+
+
+def keys(commit: Event) -> list[str]:
+    """The ways in which a revert may name this commit."""
+    return [(commit.commit or "")[:7], *map(subject_key, _subjects(commit))]
 
 
 def subject_key(subject: str) -> str:
@@ -33,11 +41,23 @@ def _source(event: Event, memory: Memory) -> Event | None:
     return next(iter(memory.find(source, limit=1)), None)
 
 
-def _reverted_by(commit: Event, memory: Memory, depth: int) -> str | None:
+def _with_its_merge(commit: Event, memory: Memory) -> Event | None:
+    """The revert of the merge that brought this commit in."""
+    merges = memory.cached(Merges)
+    for merge in merges.after(commit):
+        if merge.id not in merges.reverts:
+            merges.reverts[merge.id] = _reverted_by(merge, memory, _MAX_DEPTH)
+        revert = merges.reverts[merge.id]
+        related = revert and not set(commit.files).isdisjoint(revert.files)
+        if revert and related and commit.commit in merges.taken_back(merge, revert):
+            return revert
+    return None
+
+
+def _reverted_by(commit: Event, memory: Memory, depth: int) -> Event | None:
     """The revert of this commit that HEAD reaches, and that is not itself reverted."""
-    id = commit.commit or ""
-    keys = [id[:7], *map(subject_key, _subjects(commit))] if depth else []
-    for value in (value for key in keys for value in memory.values("revert", key + " ")):
+    id, names = commit.commit or "", keys(commit) if depth else []
+    for value in (value for key in names for value in memory.values("revert", key + " ")):
         key, revert_id, *targets = value.split(" ")
         by_id = any(map(id.startswith, targets))
         if not (by_id or key.startswith("s")) or not memory.reaches([revert_id]):
@@ -45,7 +65,7 @@ def _reverted_by(commit: Event, memory: Memory, depth: int) -> str | None:
         for revert in memory.find(Match("commit", revert_id) & Match("kind", "commit"), limit=1):
             meant = by_id or _is_meant(commit, revert, targets, memory)
             if meant and not _reverted_by(revert, memory, depth - 1):
-                return revert_id
+                return revert
     return None
 
 
@@ -76,7 +96,6 @@ def _is_meant(commit: Event, revert: Event, targets: list[str], memory: Memory) 
 
 
 def _precedes(commit: Event, revert: Event) -> bool:
-    parents = commit.data.get("parents")
-    follows = isinstance(parents, list) and revert.commit in parents  # within the same second
+    follows = revert.commit in parents(commit)  # within the same second
     written = [str(event.data.get("author_time", event.time)) for event in (commit, revert)]
     return commit.id != revert.id and written[0] <= written[1] and not follows

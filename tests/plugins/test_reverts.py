@@ -103,3 +103,36 @@ def test_a_forges_revert_means_the_last_commit_with_that_title(work, repo):
     work.commit('Revert "Tune" (#8)\n\nReverts team/app#7', {"pool.py": "one\n"})
     work.commit("Tune (#9)", {"pool.py": "three\n"})
     assert reverted(repo) == ["Tune (#7)"]
+
+
+MERGE = "Merge pull request #7 from team/topic"
+
+
+@pytest.mark.parametrize("forge", [False, True])
+def test_a_reverted_merge_takes_its_commits_with_it(work, repo, forge):
+    work.commit("Edit on the branch", {"a.txt": "a\nbranch\n"})
+    work.git("switch", "main")
+    work.commit("Meanwhile", {"a.txt": "main\na\n"})
+    work.git("switch", "topic")
+    work.git("merge", "main")
+    work.commit("Tune", {"pool.py": "tuned\n"})
+    work.git("switch", "main")
+    work.git("merge", "--no-ff", "topic", "-m", f"{MERGE}\n\nPool them")
+    work.commit("Later", {"a.txt": "later\nmain\na\nbranch\n"})
+    work.git("revert", "-m1", "HEAD~")
+    if forge:
+        work.git("commit", "--amend", "-m", 'Revert "Pool them"')
+    inside = ["Edit on the branch", MERGE, "Pool", "Share connections", "Tune"]
+    assert sorted(reverted(repo)) == inside
+    assert repo.json("show", "topic")["reverted_by"] == repo.head
+    assert "Share connections" not in repo.mem("core").stdout
+    work.git("revert", "HEAD")
+    assert not set(inside) & set(reverted(repo))
+
+
+def test_a_merge_reverted_to_its_second_parent(work, repo):
+    work.git("switch", "main")
+    work.commit("Meanwhile", {"b.txt": "b\n"})
+    work.git("merge", "topic", "-m", "Merge")
+    work.git("revert", "-m2", "HEAD")
+    assert sorted(reverted(repo)) == ["Meanwhile", "Merge"]
