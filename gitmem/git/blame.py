@@ -13,6 +13,7 @@ from gitmem.git.repo import GitError, Repo, decode_path
 IGNORE_FILE = ".git-blame-ignore-revs"
 
 _MAX_RANGES = 200
+_MAX_VERSIONS = 50  # of a file, looked for in a partial clone
 
 
 class Origin(NamedTuple):
@@ -22,6 +23,7 @@ class Origin(NamedTuple):
     path: str
     line: int
     old_path: str
+    cut: bool = False  # a partial clone could look no further, so the line may be older
 
 
 def blame(
@@ -31,16 +33,18 @@ def blame(
     # Git would die of a configured ignore file that is missing or malformed.
     options = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *_ranges(lines)]
     options += [f"--ignore-rev={commit}"] * skip + [commit] * (commit != WORK_TREE)
+    cuts: set[str] = set()
     try:
         output = repo.git("blame", *options, "--", path)
     except GitError:
         if not is_partial(repo):
             raise
-        raise Missing(
-            f"this partial clone lacks older versions of {path}, and gitmem fetches nothing; "
-            "`git blame` on that file gets them"
-        ) from None
-    found = {line: origin for line, origin in _parse(decode_path(output)) if line in lines}
+        output, cuts = _as_far_as_fetched(repo, commit or "HEAD", path, options)
+    found = {
+        line: origin._replace(cut=origin.commit in cuts)
+        for line, origin in _parse(decode_path(output))
+        if line in lines
+    }
     if len(found) < len(lines):
         raise GitError(f"git keeps fewer lines of {path} than it shows, as a filter like LFS does")
     return found
@@ -62,6 +66,28 @@ def ignored_commits(repo: Repo) -> set[str]:
         if bad:
             warn(f"line {bad[0]} of {name} is not a commit's id, so it is skipped")
     return found
+
+
+def _as_far_as_fetched(
+    repo: Repo, commit: str, path: str, options: list[str]
+) -> tuple[bytes, set[str]]:
+    """Blame along first parents while the file's versions are here; and the commits that end it."""
+    limits = ("--first-parent", f"--max-count={_MAX_VERSIONS}")
+    try:
+        listing = repo.git("rev-list", *limits, commit, "--", path).decode()
+        cuts, last = set(), commit
+        for last in listing.split():
+            if repo.text("rev-parse", "-q", "--verify", f"{last}^2"):
+                cuts.add(last)  # a merge stands for its branch
+            if repo.text("cat-file", "-e", f"{last}^:{path}") is None:
+                break
+        output = repo.git("blame", "--first-parent", *options, f"^{last}", "--", path)
+    except GitError:
+        raise Missing(
+            f"this partial clone lacks older versions of {path}, and gitmem fetches nothing; "
+            "`git blame` on that file gets them"
+        ) from None
+    return output, {*cuts, last}
 
 
 def _read(repo: Repo, name: str) -> str:

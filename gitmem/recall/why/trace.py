@@ -19,6 +19,7 @@ _MAX_STEPS = 12
 WEAK = "only a little of the edit matches"
 GUESSED = "a formatter changed the line, and git guessed where it stood before"
 CUT = "the history of this shallow clone ends here, and the line may be older"
+UNFETCHED = "the line may be older than this partial clone can see; `git blame` fetches the rest"
 
 
 class Written(NamedTuple):
@@ -85,11 +86,11 @@ class Tracer:
                     earlier = _Place(patch.parents[0], *moved[number])
                 elif formatter:
                     earlier = _Place(commit, path, number, skip=True)
-                yield line, self._written(commit, claims.get(number)), earlier
+                yield line, self._written(origins[line], claims.get(number)), earlier
 
-    def _written(self, commit: str, claim: Claim | None) -> Written:
-        doubt = WEAK if claim and not claim.sure else None
-        return Written(commit, claim, CUT if commit in self._cuts else doubt)
+    def _written(self, origin: Origin, claim: Claim | None) -> Written:
+        doubt = UNFETCHED if origin.cut else WEAK if claim and not claim.sure else None
+        return Written(origin.commit, claim, CUT if origin.commit in self._cuts else doubt)
 
     def _blame(self, places: dict[int, _Place]) -> dict[int, Origin]:
         groups: dict[_Place, list[int]] = {}

@@ -227,11 +227,22 @@ def test_a_shallow_clone_doubts_its_oldest_commit(retried, repo, tmp_path):
     assert "shallow" in answer["spans"][0]["doubt"]
 
 
-def test_a_blobless_clone_never_blames_the_wrong_commit(retried, repo, tmp_path, either_git):
+def test_a_blobless_clone_answers_as_far_as_it_can_see(retried, repo, tmp_path, either_git):
     repo.git("config", "uploadpack.allowFilter", "true")
     clone = repo.clone(tmp_path / "partial", "--filter=blob:none")
-    assert "`git blame`" in clone.mem("why", "net.py:1", status=1).stderr
+    assert "`git blame`" in clone.mem("why", "net.py:1").stdout
+    work = Work(clone)
+    work.agent("add a cache", {"net.py": CACHE})
+    local = work.commit("Cache")
+    work.append("net.py", "not_committed = True\n")
+    spans = clone.json("why", "net.py")["spans"]
+    assert [(s["end"], s["commit"], bool(s["prompt"]), bool(s["doubt"])) for s in spans] == [
+        (5, repo.head, False, True),
+        (7, local, True, False),
+        (8, None, False, False),
+    ]
     clone.git("blame", "net.py")
+    assert not clone.json("why", "net.py")["doubtful"]
     assert Work(clone).why("net.py:1") == ("Start", [])
 
 
