@@ -112,6 +112,45 @@ def test_a_missing_index_is_left_to_the_worker(repo, claude):
     assert tells(claude.start())
 
 
+@pytest.mark.parametrize("cause", ["index", "deadline"])
+def test_a_start_that_got_no_answer_is_made_up_for_at_the_next_prompt(repo, claude, cause):
+    repo.mem("decide", "Keep limits constant")
+    repo.logged()
+    if cause == "index":
+        shutil.rmtree(repo.store / "derived")
+    else:
+        repo.mem("config", "offer.deadline_ms", "1")
+    assert claude.start() == {}
+    repo.mem("config", "offer.deadline_ms", "60000")
+    repo.logged()
+    answer = claude.prompt("Hello")
+    assert tells(answer) and answer["hookSpecificOutput"]["hookEventName"] == "UserPromptSubmit"
+    repo.mem("decide", "Prefer zeppelins")
+    assert claude.prompt("Hello again") == {}
+
+
+def test_a_start_with_nothing_to_tell_is_not_owed(repo, claude):
+    assert claude.start() == {}
+    repo.mem("decide", "Keep limits constant")
+    assert claude.prompt("Hello") == {}
+
+
+@pytest.mark.parametrize("way", ["commit", "import", "skipped hooks"])
+def test_a_new_decision_reaches_the_agent_with_no_command_between(repo, claude, way):
+    if way == "import":
+        repo.load({"kind": "decision", "title": "Keep limits constant", "files": ["limits.py"]})
+    else:
+        repo.write("limits.py", "LIMIT = 1\n")
+        repo.git("add", "limits.py")
+        off = {"GITMEM_DISABLE": str(int(way != "commit"))}
+        repo.git("commit", "-m", "Limit", "-m", "Decision: Keep limits constant", env=off)
+    if way == "skipped hooks":
+        repo.logged()
+        assert claude.prompt("Hello") == {}  # which finds that a ref has moved
+    repo.logged()
+    assert tells(claude.before_write("limits.py"))
+
+
 def test_a_locked_store_loses_nothing(repo, claude):
     with (
         (repo.store / "log.lock").open("w") as log,

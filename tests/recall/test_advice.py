@@ -62,6 +62,15 @@ def test_a_start_has_decisions_lessons_and_the_latest_work(repo, decision):
     assert "Own request" in ask(repo, "start", "compact").text
 
 
+def test_only_a_recent_revert_is_a_lesson_at_a_start(repo):
+    for work, date in (("Use zeppelins", "2020-01-01T00:00:00Z"), ("Use barges", None)):
+        tried = repo.commit(work, {"way": work}, date=date)
+        message = f'Revert "{work}"\n\nThis reverts commit {tried}.'
+        repo.commit(message, {"way": None}, date=date)
+    (lesson,) = [line for line in records(ask(repo, "start")) if line.startswith("- learning")]
+    assert "barges" in lesson
+
+
 def test_sources_share_the_budget(repo):
     repo.commit("The only commit")
     repo.load(

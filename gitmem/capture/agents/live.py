@@ -27,6 +27,8 @@ class Capture:
 
     def __init__(self, repo: Repo, config: Config, agent: str, call: Record) -> None:
         self._repo = repo
+        self._config = config
+        self._agent = agent
         self._call = call
         self.session = string(call, "session")[:200] or "unknown"
         self.folder = os.path.join(repo.root or "", string(call, "cwd"))
@@ -60,6 +62,9 @@ class Capture:
                 lines += [line] * new
         if lines:
             Log(self._repo.store).append(lines, _PATIENCE)
+        own = route.startswith(self._agent)  # some agents run another's hooks too
+        if own and "start" in self._call.get("tell", ()) and self._config["offer.start"]:
+            self.tally.note_start(compacted=bool(self._call.get("compacted")))
         return events
 
 

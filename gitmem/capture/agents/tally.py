@@ -64,8 +64,20 @@ class Tally:
 
     def take_compaction(self) -> bool:
         """Whether the conversation was compacted since this was last asked."""
+        return self._take(".compacted")
+
+    def note_start(self, *, compacted: bool) -> None:
+        """The conversation is owed what is told at a start, until `take_start`."""
+        self._store.write(self._path + (".restarted" if compacted else ".started"), b"")
+
+    def take_start(self) -> str | None:
+        """The text of the start that is owed, if one is."""
+        started, restarted = self._take(".started"), self._take(".restarted")
+        return "compact" if restarted else "" if started else None
+
+    def _take(self, mark: str) -> bool:
         try:
-            os.unlink(self._path + ".compacted")
+            os.unlink(self._path + mark)
         except FileNotFoundError:
             return False
         return True

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from itertools import islice
 
 from gitmem import times
+from gitmem.capture.agents.tally import Tally
+from gitmem.capture.refresh import SEEN
 from gitmem.event import Event
+from gitmem.git import refs
 from gitmem.index.parts import Parts
 from gitmem.index.snapshot import Snapshot
 from gitmem.offers import Advice, Moment
@@ -38,17 +41,36 @@ def offer(memory: Memory, moment: Moment) -> Offer | None:
     parts = memory._parts
     if not parts.config[f"offer.{moment.name}"]:
         return None
+    tally, moments = Tally(parts.repo.store, moment.session), [moment]
+    if moment.name == "prompt" and (missed := tally.take_start()) is not None:
+        moment = Moment("start", moment.session, text=missed)  # it had no index, or no time
+        moments.append(moment)
     with memory._refresher.current() as snapshot:
         told = Told(parts, snapshot, moment)
-        sources = [*_from_plugins(parts, moment), *_from_core(parts, snapshot, moment)]
+        sources: list[list[Advice]] = []
+        for now in moments:
+            sources += [*_from_plugins(parts, now), *_from_core(parts, snapshot, now)]
         sources = _news(sources, told.ids()) if any(sources) else []
     deny = moment.name == "edit" and parts.config["guard.deny"]
     text, shown = frame.pack(moment, sources, parts.config["offer.max_tokens"], deny=deny)
+    if moment.name == "start":
+        tally.take_start()
+    else:
+        _ring_if_behind(parts)
     if not shown:
         return None
     if moment.name == "edit":  # or what did not fit would refuse the second try too
         shown = [advice for source in sources for advice in source]
     return Offer(text, deny, told, [advice.event.id for advice in shown])
+
+
+def _ring_if_behind(parts: Parts) -> None:
+    """A fetch or a commit with hooks skipped starts no worker, and the next offer needs one."""
+    seen = parts.repo.store.read_derived(parts.folder, SEEN).get("stamp")
+    if refs.stamp(parts.repo) not in ("", seen):
+        from gitmem.capture.worker import ring
+
+        ring(parts.repo)
 
 
 def _from_plugins(parts: Parts, moment: Moment) -> list[list[Advice]]:

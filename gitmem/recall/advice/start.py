@@ -29,7 +29,8 @@ def lessons(parts: Parts, snapshot: Snapshot) -> list[Advice]:
 def _still_matters(lesson: Event) -> bool:
     """Nobody chose to keep what was inferred, so once it is old only a prompt brings it up."""
     age = times.now() - times.from_iso(lesson.time)
-    return not lesson.data.get("inferred") or age < _INFERRED_LIFE
+    inferred = lesson.data.get("inferred") or "derived_from" in lesson.data
+    return not inferred or age < _INFERRED_LIFE
 
 
 def latest_work(parts: Parts, snapshot: Snapshot, moment: Moment) -> list[Advice]:
