@@ -35,7 +35,13 @@ class Config:
     def setting(self, key: str) -> Setting:
         if found := self.settings.get(normal_key(key)):
             return found
-        raise UsageError(f"there is no setting {key!r}; there are: {', '.join(self.settings)}")
+        from difflib import get_close_matches
+
+        typed = normal_key(key)
+        near = [known for known in self.settings if typed in known.split(".")]
+        near = near or get_close_matches(typed, self.settings, 1)
+        advice = f"did you mean {' or '.join(near)}?" if near else "`git mem config` lists them"
+        raise UsageError(f"there is no setting {key!r}; {advice}")
 
     def __getitem__(self, key: str) -> Any:
         return self.lookup(key)[0]

@@ -105,7 +105,7 @@ def parser_of(name: str, command: Entry) -> argparse.ArgumentParser:
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, 2, 28, 100),
     )
     command.configure(parser)
-    if command.takes_json:
+    if command.takes_json and not _passes_on(parser):
         parser.add_argument("--json", action="store_true", help="print JSON")
     return parser
 
@@ -114,9 +114,16 @@ def parse(name: str, command: Entry, arguments: list[str]) -> argparse.Namespace
     parser = parser_of(name, command)
     if command.protect:
         arguments = command.protect(parser, arguments)
+    if _passes_on(parser):
+        return parser.parse_args(arguments)
     args, rest = parser.parse_known_args(arguments)
     # Only the slower parser takes a positional argument on each side of an option.
     return parser.parse_intermixed_args(arguments) if rest else args
+
+
+def _passes_on(parser: argparse.ArgumentParser) -> bool:
+    """Whether the arguments are another program's, whose output is then the command's."""
+    return any(action.nargs == argparse.REMAINDER for action in parser._actions)
 
 
 def _guarded(command: Command) -> Command:

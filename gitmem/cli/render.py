@@ -11,6 +11,7 @@ from gitmem.recall import highlight
 from gitmem.recall.highlight import Span
 
 INDENT = "    "
+KIND_WIDTH = len("preference")
 
 _AGES = ((365 * 86400, "y"), (30 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "m"))
 _KIND_COLOURS = {"commit": "blue", "error": "red", "decision": "magenta", "learning": "green"}
@@ -72,10 +73,14 @@ def passage(style: Style, text: str, marks: Sequence[Span], span: Span, columns:
 
 
 def headline(
-    style: Style, event: Event, labels: Mapping[str, Any] | None = None, marks: Sequence[Span] = ()
+    style: Style,
+    event: Event,
+    labels: Mapping[str, Any] | None = None,
+    marks: Sequence[Span] = (),
+    kind_width: int = KIND_WIDTH,
 ) -> str:
     """Kind, age, short id and title, and what became of the event."""
-    kind = f"{event.kind:<8}"
+    kind = event.kind.ljust(kind_width)
     flags = "".join(f" [{one_line(flag)}]" for flag in _flags(labels or {}))
     if isinstance(ref := event.data.get("shared_from"), str):
         flags += f" [from {one_line(ref.rpartition('/')[2][:8])}]"
@@ -87,10 +92,15 @@ def headline(
     return f"{start} {style('yellow', short_id(event))} {title}{style('red', flags)}"
 
 
+def widest(kinds: Iterable[str]) -> int:
+    return max([KIND_WIDTH, *map(len, kinds)])
+
+
 def listing(style: Style, events: Sequence[dict[str, Any]], most: int | None) -> Iterator[str]:
     """A headline for each of the first events, given as JSON."""
+    width = widest(event["kind"] for event in events[:most])
     for event in events[:most]:
-        yield "  " + headline(style, Event(**event))
+        yield "  " + headline(style, Event(**event), kind_width=width)
     if most and len(events) > most:
         yield f"  and {len(events) - most:,} more"
 

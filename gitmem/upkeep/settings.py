@@ -11,7 +11,8 @@ from gitmem.errors import GitmemError, UsageError
 from gitmem.log.redact import Redactor
 from gitmem.settings import Setting, checked
 
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_FLAGS = {"true": True, "yes": True, "on": True, "1": True}
+_FLAGS |= {"false": False, "no": False, "off": False, "0": False}
 
 
 def change(config: Config, scope: str, key: str, value: object) -> None:

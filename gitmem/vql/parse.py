@@ -16,6 +16,9 @@ MAX_PATTERNS = 32  # each may cost a pass over every word or name in the index
 _QUOTES = '"“”„‟＂'
 _INVISIBLE = "\ufeff\u200b"  # a byte order mark and a zero-width space come along with a paste
 _OR = Word("OR")
+# What other search tools take.
+_OPERATORS = {"AND": "all of the words are needed anyway", "NOT": "-word leaves a word out"}
+_ALIASES = {"type": "kind", "path": "file", "after": "since", "before": "until", "label": "tag"}
 
 
 def parse(text: str, filters: Collection[str], *, prose: bool = False) -> Query:
@@ -35,6 +38,9 @@ def parse(text: str, filters: Collection[str], *, prose: bool = False) -> Query:
         raise UsageError(f"the query has {count:,} terms, and the limit is {MAX_TERMS}")
     if (count := sum(map(_patterns_in, terms))) > MAX_PATTERNS:
         raise UsageError(f"the query has {count:,} terms with *, and the limit is {MAX_PATTERNS}")
+    for name, instead in _OPERATORS.items():
+        if not prose and Word(name) in terms[:-1]:
+            scanner.hints.append(f"{name} is no operator, so it counts as a word; {instead}")
     return Query(tuple(nodes), tuple(dict.fromkeys(scanner.hints)))
 
 
@@ -117,7 +123,8 @@ class _Scanner:
         return Word(text) if text else None, end
 
     def _hint(self, name: str) -> None:
-        near = [f"{known}:" for known in sorted(self.filters) if _one_typo(name.lower(), known)]
+        typed, alias = name.lower(), _ALIASES.get(name.lower())
+        near = [f"{f}:" for f in sorted(self.filters) if f == alias or _one_typo(typed, f)]
         if near and name.isprintable():
             meant = " or ".join(near)
             self.hints.append(f"{name}: is no filter, so it counts as text; did you mean {meant}?")

@@ -19,6 +19,8 @@ def _errors(memory: Memory, args: Namespace) -> Reply:
     found = listing.errors(memory, args.status, args.limit)
     lines = [line for error in found["errors"] for line in _lines(error)]
     hints = ["there are more; raise --limit to see them"] if found["truncated"] else []
+    if lines and not args.json:
+        hints.append("`git mem search error:FINGERPRINT` gives one error's history")
     if not lines:
         hints = [f"no {args.status or 'known'} errors; `git mem run -- COMMAND` records a check"]
     return Reply(found, "\n".join(lines), hints=hints)

@@ -39,7 +39,7 @@ def test_the_main_job(repo):
     )
     decision = repo.search("kind:decision", "since:30d")[0]
     assert repo.mem("search", "kind:decision", "since:30d").stdout.split("\n")[:2] == [
-        f"decision  now {decision['id'][:8]} Keep jobs in SQLite",
+        f"decision    now {decision['id'][:8]} Keep jobs in SQLite",
         "    src/sessions.py",
     ]
     assert "secure = False" in repo.mem("search", "session", "cookie", "--rehydrate").stdout
@@ -47,6 +47,30 @@ def test_the_main_job(repo):
     history = repo.mem("history", "src/sessions.py", "--patch").stdout
     assert "-secure = False\n    +secure = True" in history
     assert "Keep jobs in SQLite" in history
+
+
+def test_ids_line_up_whatever_the_kinds(repo):
+    kinds = ("note", "preference", "guard.warn", "postmortem.draft")
+    repo.load(*({"kind": kind, "title": "Aligned"} for kind in kinds))
+    lines = repo.mem("search", "aligned").stdout.splitlines()
+    assert [line.index("Aligned") for line in lines] == [31] * 4
+
+
+def test_a_commit_is_shown_under_gits_id(repo):
+    commit = repo.commit("Base")
+    first, second, *_ = repo.mem("show", "HEAD").stdout.splitlines()
+    assert first == f"commit {commit}"
+    assert second.split() == ["id:", repo.json("show", "HEAD")["id"]]
+
+
+def test_a_call_that_works_but_not_as_meant_gets_a_hint(repo):
+    for content in "123":
+        repo.commit("Base", {"a": content})
+    assert "--limit" in repo.mem("search", "base", "-n", "2").stderr
+    assert "--limit" not in repo.mem("search", "base", "-nope", "2").stderr
+    assert "--skip 2 goes on" in repo.mem("history", "a", "--skip=1", "--limit=1").stderr
+    assert "only 3 versions" in repo.mem("history", "a", "--skip=9").stderr
+    assert "another agent's" in repo.mem("import", "--agent", "claude", "a").stderr
 
 
 def test_the_json_of_a_search(repo):
@@ -102,7 +126,11 @@ def test_no_results_is_a_success_with_a_hint(repo, query, hint):
         (["note", "x", "--file", "/etc/hosts"], 2, "outside the repository"),
         (["show", "deadbeef"], 1, "deadbeef"),
         (["show", "HEAD", "nowhere"], 1, "nowhere"),
+        (["show", "HEAD:a"], 2, "`git mem show HEAD a`"),
         (["history", "nowhere"], 1, "nowhere"),
+        (["config", "search.limt"], 2, "did you mean search.limit?"),
+        (["config", "search"], 2, "search.mode or search.limit"),
+        (["run", "--json", "true"], 2, "--json"),
     ],
     ids=lambda value: " ".join(value)[:30] if isinstance(value, list) else "",
 )

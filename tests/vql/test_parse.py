@@ -57,10 +57,18 @@ def test_pasted_text_is_words(text):
     assert query.hints == ()
 
 
-@pytest.mark.parametrize("name", ["knd", "kinds", "kidn", "Kynd", "ind", "-kin"])
+@pytest.mark.parametrize("name", ["knd", "kinds", "kidn", "Kynd", "ind", "-kin", "Type"])
 def test_a_name_one_typo_from_a_filter_gets_one_hint(name):
     (hint,) = parse(f"{name}:tool {name}:note", FILTERS).hints
     assert hint.endswith("did you mean kind:?")
+
+
+@pytest.mark.parametrize("word", ["AND", "NOT"])
+def test_another_tools_operator_is_a_word_with_a_hint(word):
+    query = parse(f"a {word} b", FILTERS)
+    assert query.nodes == (Word("a"), Word(word), Word("b"))
+    assert query.hints[0].startswith(f"{word} is no operator")
+    assert parse(f"a {word} b", FILTERS, prose=True).hints == ()
 
 
 @pytest.mark.parametrize("text", ["kn:tool", "kinds:", "files://x", "line:12"])

@@ -36,7 +36,13 @@ def run(memory: Memory, args: Namespace) -> Reply:
         after = render.counted(whole, "version")
         hints.append(f"content was cut after {after}; {go_on}--max-bytes 0 lifts the cap")
     if history["more"]:
-        hints.append(f"{render.counted(history['more'], 'older version')} not shown")
+        older, skip = (
+            render.counted(history["more"], "older version"),
+            history["total"] - history["more"],
+        )
+        hints.append(f"{older} not shown; --skip {skip} goes on from here")
+    if args.skip and not history["commits"]:
+        hints.append(f"the file has only {render.counted(history['total'], 'version')}")
     style = Style()
     lines = (line for entry in history["commits"] for line in _lines(style, entry, history["path"]))
     return Reply(history, "" if args.json else render.joined(lines), hints=hints)

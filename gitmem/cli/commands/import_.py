@@ -55,4 +55,6 @@ def _transcripts(memory: Memory, agent: str, files: list[str]) -> Reply:
         hints = [
             f"none was recorded in this repository; `git mem import --agent {agent} FILE` reads any"
         ]
+    if files and result["skipped"] and not (result["added"] or result["known"]):
+        hints = [f"nothing there is in {agent}'s format; is it another agent's transcript?"]
     return Reply(result, text, hints=hints, status=int(bool(result["problems"])))

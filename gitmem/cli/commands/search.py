@@ -85,7 +85,10 @@ def run(memory: Memory, args: Namespace) -> Reply:
         from gitmem.recall.modes.budget import fit
 
         fit(results, budget, printer.cost)
-    hints = results.hints if results else ["no results", *results.hints]
+    hints = [*results.hints] if results else ["no results", *results.hints]
+    for word, after in zip(args.query, [*args.query[1:], ""], strict=True):
+        if word.startswith("-n") and (word[2:] or after).isdecimal():
+            hints.append(f"{word} leaves out the word {word[1:]}; --limit sets how many results")
     if any(file["truncated"] for hit in results for file in hit.rehydrated or ()):
         hints.append("some files were cut; raise --max-bytes, or use `git mem show ID PATH`")
     if not args.repos and not hooks.installed(internals(memory)[0].repo.store):
@@ -120,6 +123,7 @@ class Printer:
     def __init__(self, results: Results, args: Namespace, *, whole: bool) -> None:
         self._style, self._args, self._whole = Style(), args, whole
         self._columns = self._style.width - len(INDENT) - 2
+        self._kind_width = render.widest(hit.event.kind for hit in results)
         roots = {hit.labels["repo"] for hit in results} if args.repos else set()
         names = {root: os.path.basename(root) for root in roots}
         self._repos = names if len(set(names.values())) == len(roots) else {r: r for r in roots}
@@ -132,7 +136,7 @@ class Printer:
     def lines(self, hit: Hit) -> Iterator[str]:
         style, event = self._style, hit.event
         labels = {name: value for name, value in hit.labels.items() if name != "shortened"}
-        headline = render.headline(style, event, labels, marks_of(hit)[1])
+        headline = render.headline(style, event, labels, marks_of(hit)[1], self._kind_width)
         if self._repos:
             name = one_line(self._repos[labels["repo"]]).ljust(max(map(len, self._repos.values())))
             headline = f"{style('green', name)} {headline}"

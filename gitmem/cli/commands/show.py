@@ -2,6 +2,8 @@
 
 import base64
 import json
+import re
+import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -10,6 +12,7 @@ from typing import Any
 from gitmem.cli import render
 from gitmem.cli.render import INDENT
 from gitmem.cli.terminal import Style, one_line, safe
+from gitmem.errors import UsageError
 from gitmem.event import FIELDS, Event, pairs
 from gitmem.git.objects import is_binary
 from gitmem.memory import Memory
@@ -26,6 +29,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(memory: Memory, args: Namespace) -> Reply:
+    if args.path is None and (at := re.fullmatch(r"([^:{]+):(.+)", args.id)):
+        raise UsageError(f"give the path apart, as in `git mem show {shlex.join(at.groups())}`")
     if args.path is not None:
         return _file(memory.show_file(args.id, args.path), args)
     shown = memory.show(args.id)
@@ -50,8 +55,10 @@ def _file(content: bytes, args: Namespace) -> Reply:
 
 def _lines(style: Style, shown: dict[str, Any]) -> Iterator[str]:
     event, labels = split(shown)
-    yield style("yellow", f"{event.kind} {event.id}")
-    details = _details(event, labels)
+    details, name = _details(event, labels), event.id
+    if event.kind == "commit" and "commit" in details:  # it goes by git's id, as in listings
+        name, details = details.pop("commit"), {"id": event.id} | details
+    yield style("yellow", f"{event.kind} {name}")
     width = min(max(map(len, details)) + 1, _MAX_NAME)
     for name, text in details.items():
         yield style("dim", one_line(name.replace("_", " ") + ":").ljust(width)) + " " + text
