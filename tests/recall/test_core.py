@@ -1,5 +1,7 @@
 """The long-term core: what it keeps, what it merges, and what a search of it brings back."""
 
+import sys
+
 import pytest
 
 from gitmem import Event, Memory
@@ -157,6 +159,7 @@ def test_a_query_gives_five_and_at_most_the_setting(repo):
     repo.load(*(learning(f"Cache rule {n}") for n in range(30)), {"kind": "note", "title": "Cache"})
     assert len(summaries(repo, "cache")) == 5
     assert len(summaries(repo, "cache", "--limit", "50")) == 20
+    assert summaries(repo, "--limit", "2") == summaries(repo)[:2]
     repo.mem("config", "core.max_results", "3")
     assert len(summaries(repo, "cache")) == 3
     assert "at most 3" in repo.mem("core", "cache", "--limit", "4").stderr
@@ -204,3 +207,9 @@ def test_a_listing_stops_at_the_byte_budget(repo):
     found = repo.json("core", "--max-bytes", "1000")
     assert found["truncated"]
     assert 0 < len(found["results"]) < found["kept"] == 30
+
+
+def test_the_start_of_an_agent_loads_neither_the_digest_nor_the_search(repo):
+    code = "import sys; from gitmem.recall.core import entries; print(*sys.modules)"
+    loaded = repo.run(sys.executable, "-c", code).stdout.split()
+    assert not {"gitmem.recall.core.digest", "gitmem.recall.core.query"} & set(loaded)

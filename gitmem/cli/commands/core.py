@@ -16,7 +16,7 @@ _RESULTS = 5
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("query", nargs="*", metavar="QUERY", help="what to look for; with none, show the core")
-    add("--limit", type=int, metavar="N", help="how many results of a query (5; at most 20)")
+    add("--limit", type=int, metavar="N", help="how many entries (of a query: 5, at most 20)")
     add("--compact", action="store_true", help="summaries alone, with no files")
     add("--max-bytes", type=int, metavar="N", help="the budget for files or a listing (51,200)")
 
@@ -25,6 +25,8 @@ def run(memory: Memory, args: Namespace) -> Reply:
     query = " ".join(args.query).strip() or None
     limit = _RESULTS if args.limit is None else args.limit
     found = memory.core(query, limit=limit, compact=args.compact, max_bytes=args.max_bytes)
+    if not query and args.limit and args.limit <= len(found["results"]):
+        found |= {"results": found["results"][: args.limit], "truncated": False}
     text = "" if args.json else render.joined(_lines(Style(), found))
     return Reply(found, text, hints=_hints(found, args))
 
