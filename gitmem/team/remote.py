@@ -47,6 +47,9 @@ class Remote:
         self.name = self._default() if name is None else name
         if not self.name or self.name.startswith("-"):
             raise UsageError(f"{self.name!r} is not a remote")
+        if self._is_mistyped():
+            known = f"; it has {', '.join(names)}" if (names := self._names()) else ""
+            raise GitmemError(f"the repository has no remote {self.name}{known}")
         self.shown = re.sub(r"(?<=://)[^/]*@", "", self.name)
         self.place = event_id(self.setting(f"remote.{self.name}.url") or self.name, self.prefix)
 
@@ -107,10 +110,22 @@ class Remote:
             raise RemoteError(f"cannot sync with {self.shown}: {said.removeprefix('fatal: ')}")
         return out
 
+    def _names(self) -> list[str]:
+        urls = (re.fullmatch(r"remote\.(.+)\.url", key) for _, key, _ in self._settings)
+        return sorted({found[1] for found in urls if found})
+
+    def _is_mistyped(self) -> bool:
+        """A plain word that names neither a remote nor a folder. Git would blame access rights."""
+        if not re.fullmatch(r"[\w-]+", self.name) or self.name in self._names():
+            return False
+        aliases = (value for _, key, value in self._settings if key.endswith("insteadof"))
+        folder = os.path.join(self.repo.root or self.repo.git_dir, self.name)
+        exists = os.path.exists(folder) or os.path.exists(folder + ".git")
+        return not (exists or self.name.startswith(tuple(aliases)))
+
     def _default(self) -> str:
         """Never the branch's own remote, which may be a stranger's fork."""
-        urls = (re.fullmatch(r"remote\.(.+)\.url", key) for _, key, _ in self._settings)
-        names = sorted({found[1] for found in urls if found})
+        names = self._names()
         if "origin" in names or len(names) == 1:
             return "origin" if "origin" in names else names[0]
         if not names:

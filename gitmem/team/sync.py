@@ -9,7 +9,7 @@ from gitmem import discovery
 from gitmem.capture import spool
 from gitmem.capture.refresh import Refresher
 from gitmem.errors import warn
-from gitmem.event import Event, event_id
+from gitmem.event import Event, event_id, strings
 from gitmem.git import refs
 from gitmem.index.parts import Parts
 from gitmem.log import published
@@ -17,6 +17,7 @@ from gitmem.team import clone
 from gitmem.team.clone import Pushes
 from gitmem.team.cursors import Cursors
 from gitmem.team.remote import Remote
+from gitmem.vql.conditions import Match
 
 if TYPE_CHECKING:
     from gitmem.team.publishing import Publisher
@@ -151,6 +152,11 @@ class _Sync:
                 warn(f"skipped {self._remote.prefix}{name}: {why}")
 
     def _conflicts(self, events: list[Event]) -> list[dict[str, Any]]:
-        """Whatever a plugin labels a `conflict`."""
+        """Whatever a plugin labels a `conflict`, each with its other sides."""
+        memory, found = self._parts.memory, dict[str, Event]()
         with self._refresher.current():
-            return [e.to_dict() for e in events if self._parts.memory.labels(e).get("conflict")]
+            for event in events:
+                if (about := memory.labels(event)).get("conflict"):
+                    others = memory.find(Match("id", *strings(about.get("conflicts_with"))))
+                    found |= {side.id: side for side in (event, *others)}
+        return [event.to_dict() for event in found.values()]

@@ -25,8 +25,10 @@ def forget(
     parts: Parts, refresher: Refresher, ids: list[str], query: str | None, dry_run: bool
 ) -> dict[str, Any]:
     """Erase the events, or with `dry_run` only say which would go."""
-    if bool(ids) == (query is not None):
-        raise UsageError("name the events to forget by their ids or by a query, and not both")
+    if not ids and query is None:
+        raise UsageError("name what to forget, by ids or by --query")
+    if ids and query is not None:
+        raise UsageError("name what to forget by ids or by --query, not both")
     if dry_run:
         with refresher.current() as snapshot:
             return _report(parts, snapshot, _choose(parts, snapshot, ids, query), dry_run)

@@ -64,6 +64,7 @@ def test_sharing_a_kind_or_one_conversation(one, two):
     assert sent(one, "--share-session", "abc") == ["quokka question", "ls"]
     assert sent(one, "--share-kind", "Conversation") == ["wombat question"]
     assert "never shared" in one.mem("sync", "--share-kind", "commit", status=2).stderr
+    assert "did you mean note?" in one.mem("sync", "--share-kind", "notes", status=2).stderr
     assert "no conversation" in one.mem("sync", "--share-session", "zz", status=1).stderr
     two.mem("sync")
     assert two.search("wombat")[0]["session"].startswith("def456@")
@@ -122,7 +123,7 @@ def test_two_supersessions_of_one_decision_are_a_conflict(one, two):
     one.mem("decide", "Use JSON", "--supersedes", old)
     two.mem("decide", "Use TOML", "--supersedes", old)
     one.mem("sync")
-    assert [event["title"] for event in two.json("sync")["conflicts"]] == ["Use JSON"]
+    assert [event["title"] for event in two.json("sync")["conflicts"]] == ["Use JSON", "Use TOML"]
     assert "In conflict" in one.mem("sync").stdout
 
 
@@ -230,7 +231,8 @@ def test_a_copy_of_a_clone_takes_a_ref_of_its_own(team, one, tmp_path):
 
 def test_no_remote_and_a_wrong_one(repo):
     assert "has no remote" in repo.mem("sync", status=1).stderr
-    assert "cannot sync with nowhere" in repo.mem("sync", "nowhere", status=1).stderr
+    assert "has no remote nowhere" in repo.mem("sync", "nowhere", status=1).stderr
+    assert "cannot sync with ../nowhere" in repo.mem("sync", "../nowhere", status=1).stderr
     assert "is not a remote" in repo.mem("sync", "--", "--upload-pack=x", status=2).stderr
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 from gitmem.cli import render
@@ -33,15 +34,22 @@ def run(memory: Memory, args: Namespace) -> Reply:
     _share(memory, "sync.sessions", sessions, args.dry_run)
     report = memory.sync(args.remote, dry_run=args.dry_run)
     lines = (_rehearsal if args.dry_run else _outcome)(Style(), report)
-    settle = "`git mem show ID` names the other side; a record that supersedes both settles it"
+    settle = "settle a conflict with `git mem decide TITLE --supersedes ID --supersedes ID`"
     return Reply(report, render.joined(lines), hints=[settle] if report["conflicts"] else [])
 
 
 def _kind(memory: Memory, kind: str) -> str:
     from gitmem.team.wire import may_travel
 
-    if not may_travel(kind := kind.strip().lower(), internals(memory)[0].kinds):
+    kind, kinds = kind.strip().lower(), internals(memory)[0].kinds
+    if not may_travel(kind, kinds):
         raise UsageError(f"{kind} is never shared: each clone makes its own")
+    known = {"conversation", *kinds.declared, *memory.values("kind")}
+    if not any(fnmatchcase(name, kind) or fnmatchcase(kind, name) for name in known):
+        import difflib
+
+        near = "".join(f"; did you mean {n}?" for n in difflib.get_close_matches(kind, known, 1))
+        raise UsageError(f"there is no kind {kind!r}{near}")
     return kind
 
 
