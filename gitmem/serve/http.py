@@ -1,6 +1,7 @@
 """The HTTP server: the JSON API, MCP and the web page, all behind the guard."""
 
 import asyncio
+import errno
 import gc
 import socket
 import threading
@@ -37,11 +38,15 @@ _TYPES = {
 
 
 def listen(host: str, port: int) -> socket.socket:
+    if not 0 <= port <= 65535:
+        raise UsageError(f"{port} is not a port; give 1 to 65535, or 0 for any free one")
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=512)
-    except (OSError, OverflowError) as error:
-        raise GitmemError(f"cannot listen on {host} port {port}: {error}") from None
+    except OSError as error:
+        in_use = error.errno == errno.EADDRINUSE
+        why = "it is in use; choose another with --port" if in_use else error.strerror
+        raise GitmemError(f"cannot listen on {host} port {port}: {why}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # which connections inherit
     return listener
 

@@ -44,6 +44,7 @@ def test_a_mistake_is_named(filled, serve):
     assert "embed" in server.get("search", 422, query="x", mode="semantic")["error"]
     assert "openapi" in server.get("decide", 404)["error"]
     assert f"port {server.port}" in filled.mem("serve", "--port", server.port, status=1).stderr
+    assert "99999 is not a port" in filled.mem("serve", "--port", "99999", status=2).stderr
 
 
 def test_simple_search(filled, serve):

@@ -104,7 +104,21 @@ def test_a_decision_an_error_a_conversation_and_a_file(repo, serve, page):
     main.get_by_role("link", name="Lines, and why").click()
     main.locator(".line", has_text="issue_another").click()
     expect(main.locator("aside")).to_contain_text("Rotate the tokens")
+    expect(main.locator("aside .row:has(.prompt)")).not_to_contain_text("tokens0")
+    expect(main.locator("aside .row:has(.error) .stop")).to_contain_text("ImportError")
     assert page.url.endswith("line=3")
+
+    repo.mem("confirm", new)
+    expect(opened(page, server, f"?id={new}").locator(".card")).to_contain_text("first anchored")
+
+
+def test_a_doubtful_answer_is_marked(repo, serve, page, tmp_path):
+    repo.commit("Start", {"auth.py": CODE})
+    repo.commit("Later", {"other.py": "other = 1\n"})
+    server = serve(repo.clone(tmp_path / "shallow", "--depth=1"))
+    expect(opened(page, server, "?path=auth.py&line=1").locator("aside")).to_contain_text(
+        "doubtful"
+    )
 
 
 def test_the_token_form_the_empty_memory_and_the_themes(repo, serve, page):

@@ -8,7 +8,7 @@ export function el(name, properties = {}, ...children) {
     if (key.startsWith("on")) node[key] = value;
     else if (value != null && value !== false) node.setAttribute(key, value);
   }
-  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  node.append(...children.flat(Infinity).filter(Boolean));
   return node;
 }
 

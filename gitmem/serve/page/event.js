@@ -20,7 +20,7 @@ function chain(event) {
 }
 
 function evidence(event) {
-  const quotes = Array.isArray(event.data.anchors) ? event.data.anchors : [];
+  const quotes = event.data.anchors?.length === event.anchors.length ? event.data.anchors : [];
   const anchors = event.anchors.map((place, at) =>
     el(
       "div.card",
@@ -32,7 +32,10 @@ function evidence(event) {
         place.state === "drifted" ? flag("drifted") : el("span", {}, place.state),
         place.by && el("span", {}, "changed by ", commitLink(place.by)),
       ),
-      typeof quotes[at]?.quote === "string" && el("pre", {}, quotes[at].quote),
+      typeof quotes[at]?.quote === "string" && [
+        event.confirmed && el("p.hint", {}, "The lines as they were first anchored:"),
+        el("pre", {}, quotes[at].quote),
+      ],
     ),
   );
   return section("Evidence", anchors);

@@ -2,7 +2,7 @@
 
 import { api } from "./api.js";
 import { age, counted, el, empty, href, link, section } from "./dom.js";
-import { person, rows } from "./rows.js";
+import { flag, person, rows } from "./rows.js";
 
 const PAGE = 10;
 const MAX_LINES = 10_000;
@@ -55,10 +55,11 @@ export async function historyView(path, skip) {
 
 async function explain(path, line) {
   const why = await api("why", { path, line });
-  const parts = { Commit: why.commits, Prompt: why.prompts, Decisions: why.decisions };
-  const said = why.sections.filter(({ key }) => key !== "decisions");
+  const parts = { Commit: why.commits, Prompt: why.prompts, Decisions: why.decisions, "Errors fixed": why.errors };
+  const said = why.sections.filter(({ key }) => !["decisions", "errors"].includes(key));
   return [
     el("h1", {}, `Why line ${line}?`),
+    why.spans.map(({ doubt }) => doubt && el("p.hint", {}, flag("doubtful"), ` ${doubt}`)),
     Object.entries(parts).map(([title, events]) => events.length > 0 && section(title, rows(events))),
     said.map(({ title, lines }) => section(title, lines.map((text) => el("p", {}, text)))),
     !why.prompts.length && el("p.hint", {}, "No agent's edit is known to have written this line."),
