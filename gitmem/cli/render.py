@@ -132,7 +132,7 @@ def content(style: Style, reply: Mapping[str, Any], key: str = "content") -> Ite
     for line in safe(text).removesuffix("\n").split("\n") if text else ():
         yield INDENT + (style(colours[line[0]], line) if line[:1] in colours else line)
     if reply.get("truncated"):
-        whole = f" of {size(reply['size'])}" if reply.get("size") else ""
+        whole = f"; the whole is {size(reply['size'])}" if reply.get("size") else ""
         yield INDENT + style("dim", f"(cut here by the byte budget{whole})")
 
 

@@ -73,6 +73,15 @@ def test_a_call_that_works_but_not_as_meant_gets_a_hint(repo):
     assert "another agent's" in repo.mem("import", "--agent", "claude", "a").stderr
 
 
+def test_what_is_cut_off_says_so(repo, tmp_path):
+    for letter in "ab":
+        repo.commit("Base", {"a": letter * 2048})
+    cut = repo.mem("search", "base", "--rehydrate", "--max-bytes=50").stdout
+    assert "(cut here by the byte budget; the whole is 2.0 KB)" in cut
+    listed = repo.clone(tmp_path / "shallow", "--depth=1").mem("history", "a").stdout
+    assert "[this shallow clone's history ends here]" in listed and "added" not in listed
+
+
 def test_the_json_of_a_search(repo):
     repo.mem("note", "😀 <b>Rotate</b>\nrotating tokens")
     reply = repo.json("search", "rotation")

@@ -54,6 +54,8 @@ def _lines(style: Style, entry: dict[str, Any], path: str) -> Iterator[str]:
         change = f"renamed from {entry['old_path']}"
     elif entry["path"] != path:
         change = f"{change} as {entry['path']}".removeprefix("modified ")
+    if entry.get("shallow"):
+        change = "this shallow clone's history ends here"
     note = "" if change == "modified" else style("cyan", f" [{one_line(change)}]")
     author = style("dim", f" ({one_line(entry['author'].partition(' <')[0])})")
     start = f"{style('yellow', entry['commit'][:8])} {style('dim', entry['time'][:10])}"

@@ -176,7 +176,7 @@ def test_a_teammate_gets_the_fix_and_no_output(repo, agent, tmp_path):
     with Memory.open(repo.path) as memory:
         (record,) = gitmem_errors.gitmem_share(memory)
         assert [record] == list(gitmem_errors.gitmem_share(memory))
-    assert not record.text and list(record.data) == ["fingerprint"]
+    assert not record.text and list(record.data) == ["fingerprint", "derived_from"]
     mate = repo.clone(tmp_path / "mate")
     mate.load(record.to_dict())
     (error,) = mate.json("errors")["errors"]
