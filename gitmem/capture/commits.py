@@ -1,19 +1,21 @@
 """Taking in every commit that the log lacks, by comparing ref tips with those last seen."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
+from functools import partial
 from typing import Any
 
 from gitmem import times
-from gitmem.capture import fates, spool
+from gitmem.capture import fates, helper, spool
 from gitmem.capture.refresh import SEEN
-from gitmem.event import Event, commit_event_id, dump_json, revision_of
+from gitmem.event import Event, commit_event_id, dump_json, from_line, revision_of
 from gitmem.git import commits, reach, refs
 from gitmem.git.repo import Repo
 from gitmem.index.indexer import Indexer
 from gitmem.index.parts import Parts
 from gitmem.log import forgotten
 from gitmem.log.intake import prepare
+from gitmem.log.redact import Redactor
 
 MAX_FILES = 60_000
 MAX_MESSAGE_CHARACTERS = 500_000
@@ -45,7 +47,7 @@ def reconcile(parts: Parts, indexer: Indexer, progress: Callable[[int, int], Non
             unseen = set(indexer.snapshot.values("origin")).difference(arrived)
             gone |= unseen - reach.reached(repo, unseen, now)
         change = fates.Change(now, set(arrived), gone, [*notes.rewrites, *moves.amends])
-        indexer.record(prepare(e, parts.redactor) for e in fates.judge(repo, indexer, change))
+        indexer.record(prepare(e, parts.redactor)[1] for e in fates.judge(repo, indexer, change))
         indexer.commit()
         seen = {"stamp": stamp, "time": started, "tips": sorted(now), "cuts": cuts}
         repo.store.write_derived(parts.folder, SEEN, value=seen)
@@ -62,15 +64,22 @@ def _take_in(
     # A shallow clone's oldest commits are read again once their parents are here.
     deepened = set(indexer.snapshot.values("shallow")) - cuts
     new = [c for c in found if c in deepened or not indexer.knows(commit_event_id(c))]
+    convert = partial(_convert, parts.redactor, branches, cuts, deepened)
     done = 0
-    for batch in commits.read(parts.repo, new):
-        events = [as_event(commit, branches.get(commit.id), commit.id in cuts) for commit in batch]
-        events = [revision_of(e, "deepened") if e.commit in deepened else e for e in events]
-        prepared = [prepare(event, parts.redactor) for event in events]
+    for lines in helper.mapped(convert, commits.read(parts.repo, new)):
+        done += len(lines)
         if barred := indexer.forgotten:  # a forgotten commit may be back under another id
-            prepared = [entry for entry in prepared if barred.isdisjoint(forgotten.marks(entry[0]))]
-        indexer.record(prepared)
-        progress(done := done + len(batch), len(new))
+            lines = [line for line in lines if barred.isdisjoint(forgotten.marks(from_line(line)))]
+        indexer.record(lines)
+        progress(done, len(new))
+
+
+def _convert(
+    redactor: Redactor, branches: dict[str, str], cuts: Set[str], deepened: Set[str], batch: bytes
+) -> list[bytes]:
+    events = (as_event(c, branches.get(c.id), c.id in cuts) for c in commits.parse(batch))
+    revised = (revision_of(e, "deepened") if e.commit in deepened else e for e in events)
+    return [prepare(event, redactor)[1] for event in revised]
 
 
 def set_baseline(parts: Parts, *, skip_history: bool) -> None:

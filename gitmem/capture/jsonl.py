@@ -6,9 +6,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 from gitmem import times
+from gitmem.capture import helper
 from gitmem.capture.refresh import Progress
 from gitmem.errors import GitmemError, UsageError
 from gitmem.event import FIELDS, Event
@@ -18,12 +20,15 @@ from gitmem.log.log import MAX_LINE
 from gitmem.log.redact import Redactor
 
 _BATCH_BYTES = 1 << 20
+_LINE_COST = 20  # so that a batch of tiny lines is bounded too
 _MAX_REPORTED = 100
 _NO_OBJECT = "each line must be one JSON object; `jq -c '.[]'` takes an array apart"
 _DECODE = json.JSONDecoder().raw_decode
 _KNOWN = frozenset(FIELDS)
 _OWN_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ").fullmatch
 _UNDECODED = re.compile("[\udc80-\udcff]").search
+
+_Batch = tuple[int, list[str | None]]  # its first line's number, and its lines
 
 
 class Imported(NamedTuple):
@@ -53,28 +58,41 @@ def take_in(
     indexer: Indexer, redactor: Redactor, file: BinaryIO, name: str, progress: Progress
 ) -> Imported:
     """Log every good line of the file that the memory lacks."""
-    added = good = bad = size = 0
+    added = good = bad = 0
     total = _size(file)
     problems: list[str] = []
-    batch: list[tuple[Event, bytes]] = []
-    for number, line in enumerate(_lines(file), 1):
+    for lines, refused in helper.mapped(partial(_convert, redactor), _batches(file)):
+        added += indexer.record(lines)
+        good, bad = good + len(lines), bad + len(refused)
+        problems += [
+            redactor.text(f"{name}, {why}") for why in refused[: _MAX_REPORTED - len(problems)]
+        ]
+        progress("Importing", file.tell() if total else good, total)
+    return Imported(added, good - added, bad, problems)
+
+
+def _batches(file: BinaryIO) -> Iterator[_Batch]:
+    first, size, lines = 1, 0, []
+    for line in _lines(file):
+        lines.append(line)
+        if (size := size + len(line or "") + _LINE_COST) > _BATCH_BYTES:
+            yield first, lines
+            first, size, lines = first + len(lines), 0, []
+    yield first, lines
+
+
+def _convert(redactor: Redactor, batch: _Batch) -> tuple[list[bytes], list[str]]:
+    """The log's lines for the good ones, and what is wrong with each of the others."""
+    lines, refused = [], []
+    for number, line in enumerate(batch[1], batch[0]):
         try:
             if line is None:
                 raise UsageError(f"it is longer than the limit of {MAX_LINE:,} characters")
-            if not (line := line.strip().lstrip("\ufeff")):
-                continue
-            batch.append(_prepare(_parse(line), redactor))
+            if line := line.strip().lstrip("\ufeff"):
+                lines.append(_prepare(_parse(line), redactor)[1])
         except UsageError as error:
-            if (bad := bad + 1) <= _MAX_REPORTED:
-                problems.append(redactor.text(f"{name}, line {number}: {error}"))
-            continue
-        good += 1
-        if (size := size + len(line)) > _BATCH_BYTES:
-            added += indexer.record(batch)
-            batch, size = [], 0
-            progress("Importing", file.tell() if total else good, total)
-    added += indexer.record(batch)
-    return Imported(added, good - added, bad, problems)
+            refused.append(f"line {number}: {error}")
+    return lines, refused
 
 
 def _size(file: BinaryIO) -> int:

@@ -31,17 +31,17 @@ class Commit(NamedTuple):
     changes: list[Change]
 
 
-def read(repo: Repo, ids: Sequence[str]) -> Iterator[list[Commit]]:
-    """The commits in order, in batches. Git works on the next batches while one is being used."""
+def read(repo: Repo, ids: Sequence[str]) -> Iterator[bytes]:
+    """The commits in order, in batches for `parse`. Git works on the next while one is used."""
     ahead = min(os.cpu_count() or 1, 4)
     with ThreadPoolExecutor(ahead) as pool:
         jobs = []
         for start in range(0, len(ids), _BATCH):
             jobs.append(pool.submit(_diff_tree, repo, ids[start : start + _BATCH]))
             if len(jobs) > ahead:
-                yield list(_parse(jobs.pop(0).result()))
+                yield jobs.pop(0).result()
         for job in jobs:
-            yield list(_parse(job.result()))
+            yield job.result()
 
 
 def _diff_tree(repo: Repo, ids: Sequence[str]) -> bytes:
@@ -66,7 +66,7 @@ def _diff_tree(repo: Repo, ids: Sequence[str]) -> bytes:
     return repo.git(*log, *_EFFORTS[-1], input=given)
 
 
-def _parse(output: bytes) -> Iterator[Commit]:
+def parse(output: bytes) -> Iterator[Commit]:
     fields = iter(output.split(b"\0"))
     commit = None
     for field in fields:

@@ -53,15 +53,15 @@ class Indexer:
             return True
         return self.snapshot.searcher.doc_freq("key", "id:" + id) > 0
 
-    def record(self, prepared: Iterable[tuple[Event, bytes]]) -> int:
-        """Log and index those of the events that are new, and say how many were."""
-        new: dict[str, tuple[Event, bytes]] = {}
-        for entry in prepared:
-            if not self.knows(entry[0].id):
-                new.setdefault(entry[0].id, entry)
-        if new and self._log.append([line for _, line in new.values()]) == self._ledger.cursor:
-            for seq, (event, _) in enumerate(new.values(), self._ledger.cursor):
-                self._add(seq, event)
+    def record(self, lines: Iterable[bytes]) -> int:
+        """Log and index those of `prepare`'s lines that are new, and say how many were."""
+        new: dict[str, bytes] = {}
+        for line in lines:
+            if not self.knows(id := id_of_line(line)):
+                new.setdefault(id, line)
+        if new and self._log.append(list(new.values())) == self._ledger.cursor:
+            for seq, line in enumerate(new.values(), self._ledger.cursor):
+                self._add(seq, from_line(line))
         elif new:  # another writer came between
             self.follow()
         if self._added >= _BATCH:
@@ -139,7 +139,7 @@ class Indexer:
     def _log_derived(self, derived: list[Event]) -> None:
         """An id that another source gave first is logged as a revision of that event."""
         sources: dict[str, object] = {}
-        prepared = []
+        lines = []
         for made in derived:
             try:
                 event, line = prepare(made, self._parts.redactor)
@@ -153,8 +153,8 @@ class Indexer:
                 sources[event.id] = self._source_of(event.id) if self.knows(event.id) else source
             if sources[event.id] != source:
                 event, line = prepare(revision_of(event, source), self._parts.redactor)
-            prepared.append((event, line))
-        self.record(prepared)
+            lines.append(line)
+        self.record(lines)
 
     def _source_of(self, id: str) -> object:
         if id in self._fresh:

@@ -71,11 +71,11 @@ def commit_events(parts: Parts, snapshot: Snapshot, commits: set[str]) -> list[E
     found = {e.commit: e for e in snapshot.all(Match("origin", *commits))}
     if missing := sorted(commits - found.keys()):
         from gitmem.capture.commits import as_event
-        from gitmem.git.commits import read
+        from gitmem.git.commits import parse, read
         from gitmem.git.reach import shallow_commits
 
         cuts = shallow_commits(parts.repo)
-        for batch in read(parts.repo, missing):
+        for batch in map(parse, read(parts.repo, missing)):
             found |= {c.id: parts.redactor.event(as_event(c, None, c.id in cuts)) for c in batch}
     return list(found.values())
 

@@ -117,7 +117,7 @@ class Reader:
                     )
         if bad:
             warn(f"left out {bad:,} of the lines in {ref}; the first because {why}")
-        if added := indexer.record(prepared):
+        if added := indexer.record(line for _, line in prepared):
             self.received[ref] = self.received.get(ref, 0) + added
         self.naming += [event for event, _ in prepared if wire.named(event)]
         del self.naming[:-_MAX_WATCHED]

@@ -46,7 +46,7 @@ class Publisher:
         parts = self._parts
         with self._refresher.current() as snapshot:
             offered = outgoing.from_plugins(parts)
-            unlogged = [entry for entry in offered if not snapshot.has("id", entry[0].id)]
+            unlogged = [line for event, line in offered if not snapshot.has("id", event.id)]
         if unlogged:
             with self._refresher.writing() as indexer:
                 indexer.record(unlogged)

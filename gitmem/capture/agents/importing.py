@@ -55,7 +55,7 @@ class _Import:
         self._scribes: dict[str, Scribe] = {}
         self._homes: dict[str, str | None] = {}
         self._owners: dict[int, str] = {}  # the session in which each record was first seen
-        self._batch: list[tuple[Event, bytes]] = []
+        self._batch: list[bytes] = []
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
 
@@ -88,7 +88,7 @@ class _Import:
     def _keep(self, event: Event, step: Step, millis: int) -> None:
         event.time = times.to_iso(millis // 1000 * 1000)  # as a hook's: arrival orders a second
         event.author, event.branch = self._author, string(step, "branch") or None
-        self._batch.append(prepare(event, self._redactor))
+        self._batch.append(prepare(event, self._redactor)[1])
         if len(self._batch) >= _BATCH:
             self.flush()
 

@@ -1,0 +1,87 @@
+"""A second process for long jobs, which prepares the next batch while the first is indexed."""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_SHORT = 2  # batches; fewer are done before a process could start
+
+
+def mapped(function: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
+    """`map(function, batches)`. The function must have no effects, and all of it must pickle.
+
+    Whatever the helper cannot do is done here, so errors and warnings are raised as usual.
+    """
+    batches = iter(batches)
+    first = list(islice(batches, _SHORT + 1))
+    if len(first) <= _SHORT or (os.cpu_count() or 1) < 2:
+        yield from map(function, chain(first, batches))
+        return
+    with contextlib.closing(_Helper(function)) as helper:
+        helper.send(sent := first.pop(0))
+        for batch in chain(first, batches):
+            done = helper.receive() or [function(sent)]
+            helper.send(sent := batch)
+            yield done[0]
+        yield (helper.receive() or [function(sent)])[0]
+
+
+class _Helper:
+    """It has one batch at a time, so neither side can block the other for good."""
+
+    def __init__(self, function: object) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        with contextlib.suppress(OSError):
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            )
+        self.send(function)
+
+    def send(self, value: object) -> None:
+        if self._process and self._process.stdin:
+            try:
+                pickle.dump(value, self._process.stdin)
+                self._process.stdin.flush()
+            except OSError:
+                self.close()
+
+    def receive(self) -> list[Any]:
+        """The result in a list, which is empty if the helper is gone."""
+        if self._process and self._process.stdout:
+            try:
+                return [pickle.load(self._process.stdout)]
+            except (EOFError, OSError, pickle.UnpicklingError):
+                self.close()
+        return []
+
+    def close(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with contextlib.suppress(OSError), process:
+                process.kill()
+
+
+def _serve() -> None:
+    """Ends by an exception, which no one sees: at the latest when its input closes."""
+    warnings.simplefilter("error", UserWarning)
+    function = pickle.load(sys.stdin.buffer)
+    while True:
+        pickle.dump(function(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    _serve()
