@@ -8,6 +8,7 @@ overlapping bigrams. After the run come the extras: camelCase parts, and single 
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import filterfalse
 
 import tantivy
@@ -87,6 +88,11 @@ def camel_parts(word: str) -> list[str]:
     return parts if len(parts) > 1 else []
 
 
+def is_plain(text: str) -> bool:
+    """Whether the text's only tokens are its runs of ASCII letters and digits."""
+    return text.isascii() and (text.islower() or not _HUMP(text))
+
+
 def tokens(text: str) -> str:
     """All of a text's tokens, separated by spaces."""
     found = text.encode().translate(_LOWER).decode() if text.isascii() else _unicode_tokens(text)
@@ -123,5 +129,6 @@ def analyzer(*, stemmed: bool) -> tantivy.TextAnalyzer:
 _stemmer = analyzer(stemmed=True).analyze
 
 
+@lru_cache(20_000)
 def stem(token: str) -> str:
     return (_stemmer(token) or [token])[0]

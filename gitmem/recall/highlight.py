@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
 
 from gitmem.index import analysis
 from gitmem.index.needles import Needle
@@ -12,13 +11,10 @@ from gitmem.index.needles import Needle
 MAX_SPANS = 50
 _SCANNED = 200_000  # characters; a match past them is found but not marked
 
+_PLAIN_WORDS = re.compile("[a-z0-9]+").finditer
+
 Span = tuple[int, int]
-
-
-class _Token(NamedTuple):
-    text: str
-    start: int
-    end: int
+_Token = tuple[str, int, int]  # its text, start and end
 
 
 def spans(text: str, needles: Sequence[Needle]) -> list[Span]:
@@ -29,7 +25,8 @@ def spans(text: str, needles: Sequence[Needle]) -> list[Span]:
         places = literal(needles[0].tokens[0]).finditer(text)
         return [place.span() for place in islice(places, MAX_SPANS)]
     found: list[Span] = []
-    for row in _rows(text[:_SCANNED]):
+    text = text[:_SCANNED]
+    for row in [_plain_row(text)] if analysis.is_plain(text) else _rows(text):
         for needle in needles:
             found += _find(row, needle.tokens, needle.how)
             if needle.parts:
@@ -77,6 +74,11 @@ def pieces(text: str, marks: Sequence[Span], start: int, end: int) -> Iterator[t
     yield text[start:end], False
 
 
+def _plain_row(text: str) -> list[_Token]:
+    """What `_rows` comes to for a plain text, several times as fast."""
+    return [(word[0], word.start(), word.end()) for word in _PLAIN_WORDS(text.lower())]
+
+
 def _rows(text: str) -> list[list[_Token]]:
     """The text's tokens as the index has them: the run of words, then each row of extras."""
     main: list[_Token] = []
@@ -86,16 +88,16 @@ def _rows(text: str) -> list[list[_Token]]:
         if unspaced:
             letters = _syllables(text, start, end)
             pairs = zip(letters, letters[1:], strict=False)  # noqa: RUF007
-            main += [_Token(a.text + b.text, a.start, b.end) for a, b in pairs] or letters
-            syllables += [*letters, _Token(analysis.GAP, end, end)]
+            main += [(a[0] + b[0], a[1], b[2]) for a, b in pairs] or letters
+            syllables += [*letters, (analysis.GAP, end, end)]
             continue
         word = text[start:end]
-        main.append(_Token(analysis.fold(word), start, end))
+        main.append((analysis.fold(word), start, end))
         if parts := analysis.camel_parts(word):
             extras.append([])
             for part in parts:
                 start = text.index(part, start)
-                extras[-1].append(_Token(part.lower(), start, start := start + len(part)))
+                extras[-1].append((part.lower(), start, start := start + len(part)))
     return [main, syllables, *extras]
 
 
@@ -103,24 +105,21 @@ def _syllables(text: str, start: int, end: int) -> list[_Token]:
     """A syllable may be written as several code points."""
     letters: list[_Token] = []
     for at in range(start, end):
-        joined = analysis.fold(text[letters[-1].start : at + 1]) if letters else ""
+        joined = analysis.fold(text[letters[-1][1] : at + 1]) if letters else ""
         if len(joined) == 1:
-            letters[-1] = _Token(joined, letters[-1].start, at + 1)
+            letters[-1] = (joined, letters[-1][1], at + 1)
         else:
-            letters.append(_Token(analysis.fold(text[at]), at, at + 1))
+            letters.append((analysis.fold(text[at]), at, at + 1))
     return letters
 
 
 def _find(row: list[_Token], wanted: tuple[str, ...], how: str) -> Iterator[Span]:
     *before, last = wanted
     stem = analysis.stem(last) if how == "stem" else None
-    for at in range(len(before), len(row)):
-        token = row[at].text
-        if token[:1] != last[:1]:
+    beginning = last if how == "prefix" else last[:1]
+    for at, (token, _, end) in enumerate(row):
+        if not token.startswith(beginning) or (first := at - len(before)) < 0:
             continue
-        if token == last or (
-            token.startswith(last) if how == "prefix" else analysis.stem(token) == stem
-        ):
-            first = at - len(before)
-            if [earlier.text for earlier in row[first:at]] == before:
-                yield row[first].start, row[at].end
+        same = token == last or how == "prefix" or (stem and analysis.stem(token) == stem)
+        if same and [earlier[0] for earlier in row[first:at]] == before:
+            yield row[first][1], end

@@ -10,7 +10,7 @@ from gitmem.index.snapshot import Snapshot
 from gitmem.recall.plan import Plan
 from gitmem.vql.tree import Field, Not, Phrase, Word
 
-_VOCABULARY = 5000  # the commonest words with the same first letter are searched for a near one
+_VOCABULARY = 5000  # the commonest words with the same beginning are searched for a near one
 
 
 def why_nothing(parts: Parts, snapshot: Snapshot, plan: Plan, *, any_word: bool) -> list[str]:
@@ -36,14 +36,20 @@ def _unknown_words(snapshot: Snapshot, plan: Plan) -> Iterator[str]:
         for needle in needles.of_word(node.text):
             if needle.how == "stem" and not needles.scored(snapshot, needle).matches:
                 word = needle.tokens[0]
-                terms = snapshot.searcher.terms_with_prefix("word", word[0], limit=_VOCABULARY)
-                near = get_close_matches(word, [term for term, _ in terms], 1, 0.75)
-                advice = (
-                    f"did you mean {near[0]}?"
-                    if near
-                    else f"a prefix, as in {word[:4]}*, may find more"
-                )
+                if near := _nearest_word(snapshot, word):
+                    advice = f"did you mean {near}?"
+                else:
+                    advice = f"a prefix, as in {word[:4]}*, may find more"
                 yield f"no event has the word {word}; {advice}"
+
+
+def _nearest_word(snapshot: Snapshot, word: str) -> str | None:
+    """Comparing words is slow, so those that share a long beginning are tried first."""
+    for shared, likeness in ((len(word) - 1, 0.85), (len(word) // 2, 0.85), (1, 0.75)):
+        terms = snapshot.searcher.terms_with_prefix("word", word[: shared or 1], limit=_VOCABULARY)
+        if near := get_close_matches(word, [term for term, _ in terms], 1, likeness):
+            return near[0]
+    return None
 
 
 def _unknown_values(parts: Parts, snapshot: Snapshot, plan: Plan) -> Iterator[str]:
