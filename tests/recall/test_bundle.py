@@ -51,6 +51,44 @@ def test_nothing_is_said_twice(repo):
         assert context.count(words) == 1
 
 
+@pytest.mark.parametrize("task", ["cookie", "why is the cookie signed?"])
+@pytest.mark.parametrize(
+    ("message", "kept"),
+    [
+        ("Sign the cookie (#7)", False),
+        ("Merge pull request #7 from fork/cookie\n\nSign the cookie", False),
+        ("Sign the cookie (#7)\n\nAn audit found that sessions could be forged at will.", True),
+    ],
+)
+def test_a_merge_makes_way_for_the_commit_that_it_repeats(repo, task, message, kept):
+    repo.commit("Start")
+    repo.git("switch", "-c", "topic")
+    real = repo.commit("Sign the cookie\n\nWith HMAC, under a key of its own.", {"a.py": "a\n"})
+    repo.git("switch", "-")
+    repo.git("merge", "--no-ff", "-m", message, "topic")
+    cited = [item["citations"][0] for item in repo.json("context", task)["items"]]
+    assert {"commit": real, "path": "a.py", "lines": None} in cited
+    assert len(cited) == 1 + kept
+    if "?" in task:
+        assert repo.json("search", "--mode", "smart", task)["results"][0]["commit"] == real
+
+
+def test_a_task_takes_exclusions_as_search_does(repo):
+    repo.load(note("Cache keys"), note("Cache tests"), {"kind": "tool", "title": "Cache listing"})
+    found = repo.json("context", "cache", "-tests", "-t", "100", "-kind:tool")
+    assert [item["summary"] for item in found["items"]] == ["Cache keys"]
+
+
+def test_titles_are_cut_between_words_and_only_for_a_gain(repo):
+    words = "Cache the answers of the slow upstream service"
+    repo.load(*(note(f"{words} {n}{n}34567890", time="2020-01-01") for n in range(3)))
+    whole = repo.json("context", "cache")["context"]
+    two = repo.json("context", "cache", "--max-chars", str(len(whole) - 80))
+    assert [item["summary"][-8:] for item in two["items"]] == ["34567890"] * 2
+    three = repo.json("context", "cache", "--max-chars", str(len(whole) - 25))
+    assert [item["summary"] for item in three["items"]] == [f"{words}…"] * 3
+
+
 def test_a_cited_item_is_found_below_many_uncited(repo):
     repo.load(
         *(note(f"Cache {n}") for n in range(100)),

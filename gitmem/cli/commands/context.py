@@ -3,15 +3,18 @@
 from argparse import ArgumentParser, Namespace
 
 from gitmem.cli import render
+from gitmem.cli.commands.search import protect
 from gitmem.memory import Memory
 from gitmem.offers import Reply
+
+__all__ = ["configure", "protect", "run"]
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("task", nargs="+", metavar="TASK", help="what is to be done, in plain words or VQL")
     add("--max-chars", type=int, metavar="N", help="the most characters")
-    add("--max-tokens", type=int, metavar="N", help="the most tokens (2,000 with no other budget)")
+    add("-t", "--max-tokens", type=int, metavar="N", help="the most tokens (2,000 with no budget)")
     add("--min-items", type=int, default=0, metavar="N", help="shorten items to fit so many")
     add("--require-citations", action="store_true", help="drop items that cite no commit or file")
 

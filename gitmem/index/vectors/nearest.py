@@ -1,6 +1,6 @@
 """The events nearest to a vector, among those that a query's filters let through."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 
 from tantivy import Query
 
@@ -36,11 +36,8 @@ def nearest(
         if len(found := _first((row for row in near if row[1] in passed), k)) == k:
             return found
         fetch *= 4
-    return cosines(table, query, _lines(snapshot, narrow(None), allowed), k)
-
-
-def cosines(table: Table, query: Vector, seqs: Collection[int], k: int) -> dict[int, float]:
-    return _first(table.best(query, table.rows_of(seqs), k * MAX_ROWS), k)
+    rows = table.rows_of(_lines(snapshot, narrow(None), allowed))
+    return _first(table.best(query, rows, k * MAX_ROWS), k)
 
 
 def _lines(snapshot: Snapshot, query: Query, most: int) -> set[int]:

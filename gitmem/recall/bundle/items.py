@@ -7,6 +7,7 @@ from gitmem.recall import highlight
 from gitmem.recall.core import duplicates
 from gitmem.recall.evidence import FRESH_DAYS, STALE_DAYS
 from gitmem.recall.hits import Hit, marks_of
+from gitmem.recall.modes.rerank import merged_by
 
 LONGEST = 3200  # characters of an item, whatever the budget
 
@@ -41,7 +42,7 @@ class Item:
         if whole := len(text) <= width:
             shown = text
         else:
-            title = self.event.title[:width] + "…" * (len(self.event.title) > width)
+            title = _cut(self.event.title, width)
             begin = len(self.event.title) + 1
             shown = f"{title}\n{_passages(text, marks, begin, width - len(title))}"
         lines = (line.rstrip() for line in shown.splitlines())
@@ -59,10 +60,34 @@ def distinct(items: list[Item]) -> list[Item]:
     for item in items:  # a commit need not say again what the decision made of it says
         if source := by_id.get(str(item.event.data.get("derived_from"))):
             source.said.update(map(_bare, item.summary(LONGEST)[0].split("\n")))
+    items = _without_echoes(items)
     gists = [item.event.replace(title="", text=item.summary(LONGEST)[0]) for item in items]
     place = {event.id: at for at, event in enumerate(gists)}
     groups = duplicates.groups([gist for gist in gists if gist.text])
     return [items[at] for at in sorted(min(place[e.id] for e in group) for group in groups)]
+
+
+def _without_echoes(items: list[Item]) -> list[Item]:
+    """A merge that only repeats the title of a commit among these makes way for that commit."""
+    commits = {item.event.commit: item for item in items if item.event.kind == "commit"}
+
+    def meant(item: Item) -> Item:
+        merged = commits.get(tip) if (tip := merged_by(item.event)) else None
+        if not (merged and merged.event.title):
+            return item
+        lines = f"{item.event.title}\n{item.event.text}".splitlines()
+        own = [line for line in lines if line.strip() and not line.startswith("Merge ")]
+        return merged if len(own) == 1 and merged.event.title in own[0] else item
+
+    return list(dict.fromkeys(map(meant, items)))
+
+
+def _cut(title: str, width: int) -> str:
+    """Between words if that loses little, since half a name or a number would mislead."""
+    if len(title) <= width:
+        return title
+    space = title.rfind(" ", width // 2, width + 1)
+    return title[: space if space > 0 else width] + "…"
 
 
 def _bare(line: str) -> str:

@@ -33,12 +33,15 @@ class Packed(NamedTuple):
 
 def pack(items: list[Item], budget: Budget, min_items: int) -> Packed:
     """The longest passages that leave room for enough items."""
+    tried = []
     for width in (*_ROOMY, *_TIGHT):
         packed = _fill(items, budget, width)
         wanted = len(items) if width in _ROOMY else min(len(items), max(min_items, _FEW))
         if len(packed.items) >= wanted:
-            break
-    return packed
+            return packed
+        if width in _TIGHT:
+            tried.append(packed)
+    return max(tried, key=lambda packed: len(packed.items))  # of equals, the least shortened
 
 
 def _fill(items: list[Item], budget: Budget, width: int) -> Packed:

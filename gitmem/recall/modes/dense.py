@@ -1,7 +1,7 @@
 """Search by meaning, as the modes see it. numpy and the model load when they are first needed."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from gitmem.capture.refresh import Progress
@@ -53,7 +53,7 @@ class Dense:
 
 
 class Probe:
-    """A query's vector. Both methods give cosines by line, the best first."""
+    """A query's vector."""
 
     def __init__(
         self, snapshot: Snapshot, embedding: "Embedding", texts: Sequence[str], waiting: int
@@ -64,12 +64,8 @@ class Probe:
         self._vector /= max(math.sqrt(self._vector @ self._vector), 1e-12)
 
     def nearest(self, plan: Plan, k: int) -> dict[int, float]:
+        """Cosines by line, the best first."""
         from gitmem.index.vectors.nearest import nearest
 
         table, selective = self._table, bool(plan.required)
         return nearest(self._snapshot, table, self._vector, k, plan.narrow, selective=selective)
-
-    def cosines(self, seqs: Collection[int]) -> dict[int, float]:
-        from gitmem.index.vectors.nearest import cosines
-
-        return cosines(self._table, self._vector, seqs, len(seqs))

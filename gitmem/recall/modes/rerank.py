@@ -43,6 +43,7 @@ class Reranker:
         if name.lower() != "builtin":
             self._judge(name, answer, events)
         if answer.scores:
+            _put_merged_first(answer, events)
             _put_sources_first(answer, events)
         if answer.mode == "semantic" and top:  # people read these scores as similarities
             scale = top / answer.ranked[0].score
@@ -109,6 +110,25 @@ def break_ties(snapshot: Snapshot, answer: Answer, now: int) -> None:
 
 def _events(snapshot: Snapshot, seqs: list[int], known: dict[int, Event]) -> dict[int, Event]:
     return {seq: event for seq in seqs if (event := known.get(seq) or snapshot.event(seq))}
+
+
+def merged_by(event: Event) -> str | None:
+    """If this is a merge, the commit that it brought in."""
+    parents = event.data.get("parents") if event.kind == "commit" else None
+    return str(parents[-1]) if isinstance(parents, list) and len(parents) > 1 else None
+
+
+def _put_merged_first(answer: Answer, events: dict[int, Event]) -> None:
+    """A merge that repeats a commit's title gives its place to that commit, which has the files."""
+    commits = {events[f.seq].commit: f for f in answer.ranked if events[f.seq].kind == "commit"}
+    for score, _, seq, _ in answer.ranked:
+        merge = events[seq]
+        if (tip := merged_by(merge)) and (merged := commits.pop(tip, None)):
+            title = events[merged.seq].title
+            if 0 < merged.score <= score and title and title in f"{merge.title}\n{merge.text}":
+                answer.factors[merged.seq]["merged"] = score / merged.score
+                answer.factors[seq]["repeat"] = _JUST_UNDER
+    _order(answer, events)
 
 
 def _put_sources_first(answer: Answer, events: dict[int, Event]) -> None:
