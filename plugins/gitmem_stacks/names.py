@@ -28,6 +28,7 @@ _ENDINGS = {
     "vue": "vue",
     "svelte": "svelte",
     "markdown": "md mdx",
+    "restructuredtext": "rst",
     "yaml": "yml yaml",
     "toml": "toml",
     "json": "json",
@@ -44,7 +45,8 @@ _ALIASES = {
     "bash": "shell", "md": "markdown", "yml": "yaml", "tf": "terraform", "pytorch": "torch",
     "scikit-learn": "sklearn", "pillow": "pil", "pyyaml": "yaml", "nextjs": "next",
     "next.js": "next", "reactjs": "react", "vuejs": "vue", "nest": "nestjs", "nodejs": "node",
-    "spring": "springframework", "actix": "actix-web",
+    "spring": "springframework", "actix": "actix-web", "rst": "restructuredtext",
+    "jinja": "jinja2", "opencv": "cv2", "beautifulsoup": "bs4", "beautifulsoup4": "bs4",
 }  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from gitmem_stacks import imports, matching, names
 
 SOURCES = [
     ("a.py", "import os, numpy as np\nfrom fastapi.routing import X\n", "os numpy fastapi"),
+    ("b.py", "import jinja2, cv2\nfrom bs4 import X\n", "jinja jinja2 opencv beautifulsoup"),
     ("a.tsx", "import {\n a\n} from 'react'\nimport '@angular/core'\n", "react angular"),
     ("a.js", 'const e = require("express/lib")\nawait import("vue")\n', "express vue"),
     ("a.go", 'import (\n\t"net/http"\n\tg "github.com/gin-gonic/gin/v2"\n)\n', "net/http gin"),
