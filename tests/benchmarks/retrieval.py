@@ -7,10 +7,13 @@ beside SQLite's FTS5 and plain RRF of that with the same vectors. Figures are Re
 
 import argparse
 import json
+import math
 import os
+import random
 import re
 import sqlite3
 import statistics
+import sys
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -90,11 +93,11 @@ def rrf(*methods):
 
 
 def measured(ask, query):
-    """Recall@10, the reciprocal rank, and the milliseconds taken."""
-    began = time.perf_counter()
+    """Recall@10, the reciprocal rank, and the milliseconds of processor time, on all threads."""
+    began = time.process_time()
     found, relevant = ask(query["query"])[:10], set(query["relevant"])
     first = next((1 / rank for rank, label in enumerate(found, 1) if label in relevant), 0.0)
-    return len(relevant & set(found)) / len(relevant), first, (time.perf_counter() - began) * 1000
+    return len(relevant & set(found)) / len(relevant), first, (time.process_time() - began) * 1000
 
 
 def methods(memory, events, args):
@@ -114,7 +117,9 @@ def methods(memory, events, args):
 
 def report(figures):
     groups = list(dict.fromkeys(group for by_group in figures.values() for group in by_group))
-    print("| method |", " | ".join(groups), "| median ms |\n" + "|---" * (len(groups) + 2) + "|")
+    print(
+        "| method |", " | ".join(groups), "| median CPU ms |\n" + "|---" * (len(groups) + 2) + "|"
+    )
     for method, by_group in figures.items():
         means = [map(statistics.mean, zip(*by_group[group], strict=True)) for group in groups]
         cells = [f"{recall:.3f} / {rank:.3f}" for recall, rank, _ in means]
@@ -129,17 +134,21 @@ def main():
     parser.add_argument("--model", default=os.environ.get("GITMEM_TEST_MODEL"), help="its folder")
     parser.add_argument("--no-model", action="store_true")
     parser.add_argument("--reranker", help="also try a plugin's, such as cross-encoder")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="ask every Nth query")
-    parser.add_argument("--start", type=int, default=0, metavar="N", help="from this one on")
+    parser.add_argument("--sample", type=float, default=1, help="ask this share of the queries")
+    parser.add_argument("--seed", type=int, default=1, help="of that sample")
+    parser.add_argument("--only", nargs="+", metavar="SET", help="such as flask or locomo")
     args = parser.parse_args()
     hub = {name: value for name, value in os.environ.items() if name.startswith(HUB)}
     support.sealed_environment()
     os.environ.update(hub)
     figures = defaultdict(lambda: defaultdict(list))
     for group, name, events, queries in sets(args.data):
+        if args.only and group not in args.only:
+            continue
+        asked = random.Random(args.seed).sample(queries, math.ceil(len(queries) * args.sample))
+        print(f"{name}: {len(events):,} events, {len(asked):,} queries", file=sys.stderr)
         with memory_of((args.keep or support.scratch()) / name, events) as memory:
             for method, ask in methods(memory, events, args):
-                asked = queries[args.start :: args.every]
                 figures[method][group] += [measured(ask, query) for query in asked]
     report(figures)
 

@@ -3,10 +3,12 @@
 Embedding N events would take long, so their vectors are made up: each is a random mix of three
 real ones, with noise, which keeps the model's uneven spread. Queries go through the real model and
 the whole of `Memory.search`, with the result cache cleared. The scan is given its vector for free.
+GITMEM_TEST_MODEL names the model's folder. The aim is at most one scan, and 0.98 of the top ten.
 """
 
 import json
 import os
+import shutil
 import statistics
 import sys
 import time
@@ -18,6 +20,7 @@ import support
 
 from gitmem import Memory
 from gitmem.event import id_of_line
+from gitmem.index.vectors import switch
 from gitmem.index.vectors.embedding import Embedding
 from gitmem.memory import internals
 
@@ -34,18 +37,29 @@ def sentences():
     return [line for line in dict.fromkeys(found) if len(line) > 40][:500]
 
 
+def imported(n):
+    """A repository with n tagged events, kept for later runs."""
+    kept = support.CACHE / f"vectors-{n}.repository"
+    if not kept.exists():
+        made = support.scratch() / "made"
+        support.run("git", "init", "-q", made)
+        tags = ([f"t{m}" for m in FILTERS.values() if i % m == 0] for i in range(n))
+        lines = (
+            json.dumps({"kind": "note", "time": "2026-01-01", "title": str(i), "tags": its})
+            for i, its in enumerate(tags)
+        )
+        support.run("git", "mem", "import", "-", cwd=made, input="\n".join(lines).encode())
+        shutil.copytree(made, kept)
+    return kept
+
+
 def filled(n):
-    path = support.scratch() / "repository"
-    support.run("git", "init", "-q", path)
-    memory = Memory.open(path)
+    """A memory of those events with search by meaning turned on, but no vector yet."""
+    support.sealed_environment()
+    memory = Memory.open(shutil.copytree(imported(n), support.scratch() / "repository"))
     memory.set_config("semantic.model", os.environ.get("GITMEM_TEST_MODEL"))
-    memory.embed()
-    events = (
-        {"kind": "note", "title": str(i), "tags": [f"t{m}" for m in FILTERS.values() if i % m == 0]}
-        for i in range(n)
-    )
-    lines = "\n".join(json.dumps(event | {"time": "2026-01-01"}) for event in events)
-    support.run("git", "mem", "import", "-", cwd=path, input=lines.encode())
+    memory.search("0")
+    switch.turn_on(internals(memory)[0])
     return memory
 
 
