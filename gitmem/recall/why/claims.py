@@ -126,6 +126,19 @@ def _match(
         return candidate.relation, edit.seconds > patch.author_time, -edit.seconds, -edit.seq
 
     ranked = sorted(candidates, key=preference)
+    wins = _share_out(text, ranked, spent)
+    # An edit of which only scraps match may have been thrown away, so it yields to one that landed.
+    landed = {win.candidate.edit.seq for win in wins if win.sure}
+    if landed and (unproven := {win.candidate.edit.seq for win in wins} - landed):
+        wins = _share_out(text, sorted(ranked, key=lambda c: c.edit.seq in unproven), spent)
+    # A scrap that the commit adds in several places could be any of them.
+    copies = Counter(text)
+    return [win for win in wins if win.sure or any(copies[text[n]] == 1 for n in win.run.lines)]
+
+
+def _share_out(
+    text: list[bytes], ranked: list[Candidate], spent: dict[int, set[int]]
+) -> list[_Win]:
     sources = [Source(c.edit.hashes, spent[c.edit.seq]) for c in ranked]
     runs = align(text, sources) if text and sources else []
     placed = Counter[int]()
@@ -138,7 +151,7 @@ def _match(
         strong, several = run.weight >= STRONG, len(run.pieces) > 1
         if ranked[run.source].relation == FOREIGN:
             sure = several and run.weight >= 1.5 * STRONG
-            likely = strong and (several or 2 * here >= whole)
+            likely = strong and several
         else:
             sure = 2 * here >= whole > 1 or (strong and (several or 2 * (here + taken) >= whole))
             likely = run.weight >= TELLING

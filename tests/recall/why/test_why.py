@@ -297,3 +297,19 @@ def test_decisions_that_cover_the_line(retried, repo):
     repo.mem("decide", "Retry with backoff", "--file", "net.py:2-5")
     assert [d["title"] for d in repo.json("why", "net.py:3")["decisions"]] == ["Retry with backoff"]
     assert "Retry with backoff" in repo.mem("why", "net.py:3").stdout
+
+
+def test_a_discarded_edit_yields_to_the_one_that_landed(work, repo):
+    work.agent("add retries", {"net.py": RETRY})
+    kept = work.read("net.py")
+    attempt = "".join(f"attempt_{n} = try_another_way({n})\n" for n in range(8))
+    work.agent("try again", {"net.py": attempt + "".join(RETRY.splitlines(True)[:2])})
+    work.commit("Retry", {"net.py": kept})
+    assert work.why("net.py:2-5") == ("Retry", ["add retries"])
+
+
+def test_a_scrap_that_the_commit_repeats_gets_no_prompt(work):
+    kept, scrap = work.read("net.py"), "    return result\n"
+    work.agent("add retries", {"net.py": RETRY})
+    work.commit("By hand", {"net.py": f"{kept}def one():\n{scrap}def two():\n{scrap}"})
+    assert work.why("net.py:2-5") == ("By hand", [])
