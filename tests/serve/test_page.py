@@ -44,6 +44,7 @@ def test_searching_by_keyboard_chips_and_timeline(repo, serve, page):
     page.keyboard.type("cook")
     expect(main.locator("mark")).to_have_text(["cookie"])
     assert page.url.endswith("?q=cook")
+    expect(main.locator(".bars")).to_have_count(0)
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(main.locator("h1")).to_contain_text(MARKUP)

@@ -51,7 +51,7 @@ export function row(event) {
         el("code", {}, shortId(event)),
         age(event.time),
         event.author && el("span", {}, person(event.author)),
-        fileLinks(event.files, 3),
+        fileLinks(event.files, 2),
       ),
     ),
   );

@@ -36,9 +36,10 @@ function chips(query, stats) {
   );
 }
 
-function timeline(query, { steps, days }) {
-  const most = Math.max(0, ...steps.map((step) => step.count));
-  if (!most) return null;
+// A lone bar cannot narrow a search, so it shows only above a listing.
+function timeline(query, listing, { steps, days }) {
+  if (steps.filter((step) => step.count).length < (listing ? 1 : 2)) return null;
+  const most = Math.max(...steps.map((step) => step.count));
   const bars = steps.map(({ since, until, count }) => {
     const label = `${counted(count, "event")}, ${days > 1 ? `${since} to ${until}` : since}`;
     const bar = el("span");
@@ -95,7 +96,7 @@ export async function searchView(parameters, stats) {
   const more = results.length === limit && limit < 1000;
   return [
     bar,
-    timeline(query, await api("activity", { query: reply.query }).catch(() => ({ steps: [] }))),
+    timeline(query, listing, await api("activity", { query: reply.query }).catch(() => ({ steps: [] }))),
     hints.map((hint) => el("p.hint", {}, hint)),
     listing ? byDay(results) : [el("h2", { role: "status" }, `Best matches · ${mode}`), rows(results)],
     more && link("a.more.stop", { q: query, limit: limit * 2 }, "Show more"),
