@@ -1,13 +1,17 @@
 """Checking each link from a commit to a search result, and mending what can be mended."""
 
+import glob
 import os
+import shutil
 from collections.abc import Callable, Iterable, Iterator
 
 from gitmem import times, trouble
 from gitmem.capture.refresh import Refresher
 from gitmem.errors import GitmemError
+from gitmem.event import id_of_line
 from gitmem.git import hooks
 from gitmem.index.parts import Parts
+from gitmem.index.vectors import files as vectors
 from gitmem.log.verify import repair, verify
 from gitmem.upkeep import checksums
 from gitmem.upkeep.agent_checks import check_agents
@@ -45,10 +49,30 @@ def mend(parts: Parts, refresher: Refresher) -> Iterator[Finding]:
         yield Finding("log", "note", f"set {len(damage)} damaged stretches aside in damaged/")
     with refresher.writing(rebuild=True):  # also reads any lost commit from git again
         yield Finding("index", "note", "rebuilt from the log")
+    if folders := _stray_vectors(parts):
+        with vectors.locked(store):
+            for folder in folders:
+                shutil.rmtree(folder)
+        yield Finding(
+            "vectors", "note", "deleted, as they did not fit the log", "run `git mem embed`"
+        )
     if hooks.installed(store) and any(f.level == "problem" for f in check_hooks(parts.repo)):
         hooks.install(parts.repo)
         yield Finding("hooks", "note", "installed again")
     trouble.clear(store)
+
+
+def _stray_vectors(parts: Parts) -> list[str]:
+    """The folders of vectors in which a key names another event than the log has at that line."""
+    folders = []
+    for path in glob.glob(glob.escape(parts.repo.store.path("derived", "vectors")) + "/*/keys"):
+        with open(path, "rb") as file:
+            content = file.read()
+        keys = vectors.KEY.iter_unpack(content[: len(content) - len(content) % vectors.KEY.size])
+        used = sorted((seq, id.hex()) for seq, id, _ in keys if id != vectors.NO_ID)
+        if any(seq < 0 or id_of_line(parts.log.get(seq) or b"") != id for seq, id in used):
+            folders.append(os.path.dirname(path))
+    return folders
 
 
 def _settings(parts: Parts) -> Iterator[Finding]:
@@ -78,6 +102,8 @@ def _log(parts: Parts) -> Iterator[Finding]:
 
 
 def _index(parts: Parts, refresher: Refresher) -> Iterator[Finding]:
+    if _stray_vectors(parts):
+        yield Finding("vectors", "problem", "some do not fit the log", "run `git mem doctor --fix`")
     if names := checksums.damaged(parts.repo.store):
         yield Finding("index", "problem", f"{names[0]} is damaged", "run `git mem index`")
         return

@@ -1,16 +1,20 @@
 """After each fault, nothing acknowledged is lost or doubled, and the next command recovers."""
 
-import json
 import os
+import random
+import re
 import shutil
 import signal
 import stat
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from everyday import READING, run_all, use_everything
+from gitmem.store import Store
 from scratch import Scratch
 
 
@@ -62,6 +66,104 @@ def test_each_derived_file_can_be_harmed(filled, tmp_path, harm):
         assert everything(filled) == EVERYTHING, path
         assert filled.titles('"a note"') == ["a note"], path
     assert segment(filled).read_bytes() == log
+
+
+def answers(repo):
+    """What each command prints, without the figures that change as time passes."""
+    done = run_all(repo, [["sync"], *([*command, "--json"] for command in READING)])
+    assert "error" not in done.stderr
+    return re.sub(r'"(score|freshness)":[\d.e-]+', "", done.stdout).split("\n$")[2:]
+
+
+def flip(path, at):
+    content = bytearray(path.read_bytes())
+    content[at] ^= 1
+    path.write_bytes(content)
+
+
+def misspell(path, rng):
+    """Flip a bit of a letter or digit, so that JSON stays JSON and says something else."""
+    if places := [found.start() for found in re.finditer(rb"[1-8b-y]", path.read_bytes())]:
+        flip(path, rng.choice(places))
+
+
+def test_every_features_derived_files_can_be_harmed(repo):
+    agent = use_everything(repo)
+    rng, sound = random.Random(0), answers(repo)
+    harms = [
+        os.unlink,
+        lambda path: os.truncate(path, 0),
+        lambda path: os.truncate(path, path.stat().st_size // 2),
+        lambda path: misspell(path, rng),
+    ]
+    for number, harm in enumerate(harms):
+        # Harm to the index itself would take the files beside it along, unread.
+        indexed = r"[0-9a-f]{32}\..*|\..*|meta.json|ledger-.*"
+        for path in list((repo.store / "derived").rglob("*")):
+            if path.is_file() and not re.fullmatch(indexed, path.name):
+                path.chmod(0o600)
+                harm(path)
+        assert answers(repo) == sound, number
+        agent.session = f"after harm {number}"
+        assert "Anchored evil twin" in str(agent.start())
+        repo.logged()
+        sound = answers(repo)
+    repo.mem("doctor")
+
+
+@pytest.mark.parametrize("name", ["derived/*/ledger-*.json", "derived/plugins.json"])
+def test_a_derived_file_with_any_bit_flipped_is_not_believed(filled, name):
+    (path,) = filled.store.glob(name)
+    store, place = Store(str(filled.store)), path.relative_to(filled.store / "derived").parts
+    assert store.read_derived(*place)
+    for at in range(path.stat().st_size):
+        flip(path, at)
+        assert store.read_derived(*place) == {}, at
+        flip(path, at)
+
+
+@pytest.mark.parametrize("ending", ["term", "idx", "pos", "fast", "fieldnorm"])
+def test_a_flipped_bit_in_the_index_is_found_and_mended(filled, ending):
+    filled.mem("index")
+    flip(next(filled.store.glob(f"derived/*/*.{ending}")), 3)
+    report = filled.mem("doctor", status=1).stdout
+    assert f".{ending} is damaged" in report
+    assert "git mem index" in report
+    filled.mem("index")
+    assert everything(filled) == EVERYTHING
+
+
+def test_a_search_that_trips_over_a_damaged_index_says_so(filled):
+    filled.mem("index")
+    for path in filled.store.glob("derived/*/*.term"):
+        content = path.read_bytes()
+        half = content.index(b'{"version"') // 2
+        path.write_bytes(b"\xff" * half + content[half:])
+    assert "`git mem index`" in filled.mem("search", "kind:*", status=1).stderr
+
+
+def test_a_misspelt_list_of_segments(filled):
+    (path,) = filled.store.glob("derived/*/meta.json")
+    flip(path, path.read_bytes().index(b"segment_id"))
+    assert everything(filled) == EVERYTHING
+
+
+def test_harmed_vectors(filled):
+    if not (model := os.environ.get("GITMEM_TEST_MODEL")):
+        pytest.skip("GITMEM_TEST_MODEL does not name the model's folder")
+    filled.mem("config", "semantic.model", model)
+    filled.mem("embed")
+    query = ("a memo", "--mode", "semantic")
+    sound = filled.titles(*query)
+    assert "a note" in sound
+    (folder,) = {path.parent for path in filled.store.glob("derived/vectors/*/keys")}
+    for name, size in (("keys", None), ("coarse", 0), ("fine", 500), ("keys", 30)):
+        os.unlink(folder / name) if size is None else os.truncate(folder / name, size)
+        assert filled.titles(*query) == sound, name
+    flip(folder / "keys", 0)
+    assert "do not fit the log" in filled.mem("doctor", status=1).stdout
+    assert "git mem embed" in filled.mem("doctor", "--fix", status=None).stdout
+    assert filled.titles(*query) == sound
 
 
 def test_a_damaged_frame_costs_that_frame_and_doctor_brings_its_commit_back(repo):
@@ -153,7 +255,8 @@ def test_a_clock_that_jumped_back(filled):
     for path in (filled.path / ".git").rglob("*"):
         os.utime(path, (path.stat().st_mtime + ahead,) * 2)
     (seen,) = filled.store.glob("derived/*/refs.json")
-    seen.write_text(json.dumps(json.loads(seen.read_text()) | {"time": 2 * 10**9 + ahead}))
+    store, place = Store(str(filled.store)), (seen.parent.name, seen.name)
+    store.write_derived(*place, value=store.read_derived(*place) | {"time": 2 * 10**9 + ahead})
     filled.load({"kind": "note", "title": "future", "time": "2100-01-01"})
     filled.commit("Third", date="2001-01-01T00:00:00Z")
     assert everything(filled) == sorted([*EVERYTHING, "Third", "future"])
@@ -168,13 +271,33 @@ def test_a_moved_repository(filled, tmp_path):
     moved.mem("doctor")
 
 
+@pytest.mark.parametrize("fate", ["moved", "deleted"])
+def test_a_virtual_environment_that_is_gone(repo, tmp_path, fate):
+    venv = tmp_path / "venv"
+    repo.run(sys.executable, "-m", "venv", "--without-pip", venv)
+    (site,) = venv.glob("lib/*/site-packages")
+    ours = sysconfig.get_path("purelib")
+    (site / "ours.pth").write_text(f"import site; site.addsitedir({ours!r})")
+    repo.run(venv / "bin/python", "-m", "gitmem", "init", "--agent", "claude")
+    repo.logged()
+    venv.rename(tmp_path / "elsewhere") if fate == "moved" else shutil.rmtree(venv)
+    assert repo.run("git", "commit", "-q", "--allow-empty", "-m", "Unseen").stderr == ""
+    assert everything(repo) == ["Unseen"]
+    report = repo.mem("doctor", status=1).stdout
+    assert f"is gone: {venv}" in report
+    assert "git mem init --agent claude" in report
+    repo.mem("init", "--agent", "claude")
+    repo.mem("doctor")
+    assert repo.commit("Seen") in [event["commit"] for event in repo.logged()]
+
+
 @pytest.mark.parametrize(("shared", "others"), [("false", 0o000), ("group", 0o060)])
 def test_the_store_is_private_unless_git_shares_the_repository(tmp_path, shared, others):
     repo = Scratch.create(tmp_path / "new", f"--shared={shared}")
-    repo.commit("First\n\nDecision: Go on")
-    repo.mem("note", "a note")
-    repo.mem("config", "search.limit", "5")
-    assert len(everything(repo)) == 3
+    use_everything(repo).raw("Stop", "trouble for doctor")
+    run_all(repo, READING)
+    repo.logged()
     for path in (repo.store, *repo.store.rglob("*")):
         mode = stat.S_IMODE(path.stat().st_mode)
-        assert (mode & 0o060 if others else mode & 0o077) == others, path
+        writable = (mode & 0o200) >> 3  # git's objects are read-only
+        assert mode & (0o060 if others else 0o077) == others & (0o040 | writable), path
