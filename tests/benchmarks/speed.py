@@ -1,6 +1,6 @@
 """The speed table of docs/benchmarks.md: each figure beside its baseline, in the same run.
 
-python tests/benchmarks/speed.py [--events 100000 1000000] [--history CLONE PATH] [--only NAME…]
+python tests/benchmarks/speed.py [--events N…] [--history CLONE PATH] [--peer VENV] [--only NAME…]
 """
 
 import argparse
@@ -12,9 +12,11 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import peer
 import support
-from support import median, run, seconds
+from support import HEADING, median, paired, row, run, seconds
 
 from gitmem import Memory, times
 
@@ -27,23 +29,6 @@ FTS5_QUERY = """
         FROM words JOIN ranks m ON m.id = words.rowid WHERE words MATCH ?
         ORDER BY score DESC LIMIT 20
     ) best JOIN events e ON e.id = best.id ORDER BY score DESC"""
-
-
-def row(what, ours, beside, theirs, unit="s"):
-    def shown(value):
-        if unit == "MB":
-            return f"{value / 1e6:.0f} MB"
-        return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
-
-    ratio = ours / theirs
-    times_as = f"{1 / ratio:.0f}× faster" if ratio < 0.1 else f"{ratio:.2f}×"
-    print(f"| {what} | {shown(ours)} | {beside} | {shown(theirs)} | {times_as} |", flush=True)
-
-
-def paired(one, other, runs=21):
-    """The medians of two functions run in turn, so that a busy moment slows both."""
-    rounds = [(seconds(one), seconds(other)) for _ in range(runs + 1)][1:]
-    return [statistics.median(column) for column in zip(*rounds, strict=True)]
 
 
 def peak(*command, cwd):
@@ -230,22 +215,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--events", type=int, nargs="*", default=[100_000, 1_000_000])
     parser.add_argument("--history", nargs=2, metavar=("CLONE", "PATH"), help="and a file in it")
+    parser.add_argument("--peer", type=Path, metavar="VENV", help="an environment with vouch-kb")
     parser.add_argument("--only", nargs="+", choices=(*sized, "rebase"), default=(*sized, "rebase"))
     args = parser.parse_args()
     source = args.history and os.path.abspath(args.history[0])
     support.sealed_environment()
-    heading = "| what | gitmem | beside | that | ratio |\n|---|---|---|---|---|"
     for n in args.events:
-        print(f"\n### {n:,} events\n\n{heading}")
+        print(f"\n### {n:,} events\n\n{HEADING}")
         rows = Sized(n)
         for name in sized:
             if name in args.only:
                 getattr(rows, name)()
-    print(f"\n### Git, with {run('git', '--version').decode().strip()}\n\n{heading}")
+    print(f"\n### Git, with {run('git', '--version').decode().strip()}\n\n{HEADING}")
     if "rebase" in args.only:
         rebase()
     if source:
         history(source, args.history[1])
+    if args.peer:
+        print(f"\n### Beside vouch-kb\n\n{HEADING}")
+        peer.compare(args.peer.absolute(), 2000)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ KINDS = {
     "tool": 38, "edit": 20, "prompt": 12, "reply": 12, "check": 6, "commit": 6, "error": 3,
     "decision": 2, "note": 1,
 }  # fmt: skip
+HEADING = "| what | gitmem | beside | that | ratio |\n|---|---|---|---|---|"
 CACHE = Path(os.environ.get("GITMEM_BENCHMARK_CACHE", tempfile.gettempdir())) / "gitmem-benchmarks"
 
 
@@ -127,6 +128,27 @@ def median(work, runs=15):
     """The median time of a function, after one run to warm up."""
     work()
     return statistics.median(seconds(work) for _ in range(runs))
+
+
+def paired(one, other, runs=21, between=lambda: None):
+    """The medians of two functions run in turn, so that a busy moment slows both."""
+    samples = {one: [], other: []}
+    for _ in range(runs + 1):
+        for work, taken in samples.items():
+            taken.append(seconds(work))
+            between()
+    return [statistics.median(taken[1:]) for taken in samples.values()]
+
+
+def row(what, ours, beside, theirs, unit="s"):
+    def shown(value):
+        if unit == "MB":
+            return f"{value / 1e6:.0f} MB"
+        return f"{value:.2f} s" if value >= 1 else f"{value * 1000:.3g} ms"
+
+    ratio = ours / theirs
+    times_as = f"{1 / ratio:.0f}× faster" if ratio < 0.1 else f"{ratio:.2f}×"
+    print(f"| {what} | {shown(ours)} | {beside} | {shown(theirs)} | {times_as} |", flush=True)
 
 
 def timed(command, *, cwd=None, input=b"", runs=15):
