@@ -97,7 +97,7 @@ def test_a_query(repo):
 def test_a_prefix_or_glob_that_matches_very_much(repo):
     events = (
         {"kind": "note", "title": f"n{n}", "text": " ".join(f"w{n}x{k}" for k in range(500))}
-        | {"files": [f"src/{n}/{'a' * 40}{k}.py" for k in range(100)]}
+        | {"files": [f"src/{n}/{'a' * 40}{n}x{k}.py" for k in range(100)]}
         for n in range(400)
     )
     repo.load(*events)
@@ -110,6 +110,7 @@ def test_a_prefix_or_glob_that_matches_very_much(repo):
     ):
         assert found(repo, query) == []
     assert len(found(repo, "w1x0.w*")) == 1
+    assert "limit of 10,000 endings" in mem(repo, "search", "src.a*", status=2).stderr
     for query in ("w* " * 33, "-file:*a " * 33, "tag:" + "*a," * 33):
         assert "the limit is 32" in mem(repo, "search", query, status=2).stderr
 

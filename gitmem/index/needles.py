@@ -5,12 +5,16 @@ from typing import Literal, NamedTuple
 
 from tantivy import Occur, Query
 
+from gitmem.errors import UsageError
 from gitmem.index import analysis
 from gitmem.index.snapshot import SCHEMA, Snapshot
+
+MAX_COMPLETIONS = 10_000
 
 _K1 = 1.2  # tantivy's; no term can score more than idf × (k1 + 1)
 _PARTS_WEIGHT = 0.5
 _SCORED_EXPANSIONS = 64
+_SHORT_PREFIX = 100  # characters; tantivy refuses a pattern of much more
 
 
 class Needle(NamedTuple):
@@ -101,12 +105,24 @@ def _row(snapshot: Snapshot, field: str, tokens: tuple[str, ...]) -> Scored:
 def _prefix(snapshot: Snapshot, tokens: tuple[str, ...]) -> Scored:
     """Scores as its best completion; past `_SCORED_EXPANSIONS` of them, every match scores 1."""
     *before, last = tokens
-    endings = [term for term, _ in snapshot.searcher.terms_with_prefix("word", last)]
+    endings = snapshot.searcher.terms_with_prefix("word", last, limit=_SCORED_EXPANSIONS + 1)
     if len(endings) <= _SCORED_EXPANSIONS:
-        return best_of([_row(snapshot, "word", (*before, ending)) for ending in sorted(endings)])
-    if before:
-        rows = [Query.phrase_query(SCHEMA, "word", [*before, ending]) for ending in endings]
-        query = Query.boolean_query([(Occur.Should, row) for row in rows])
-    else:
-        query = Query.term_set_query(SCHEMA, "word", endings)
+        return best_of([_row(snapshot, "word", (*before, end)) for end, _ in sorted(endings)])
+    if before or len(last) > _SHORT_PREFIX:
+        query = _each_completion(snapshot, before, last)
+    else:  # a list of the completions could be as large as the vocabulary
+        start = "".join(f"\\x{{{ord(character):x}}}" for character in last)
+        query = Query.regex_query(SCHEMA, "word", start + ".*")
     return Scored(Query.const_score_query(query, 1.0), 1.0, snapshot.searcher.num_docs)
+
+
+def _each_completion(snapshot: Snapshot, before: list[str], last: str) -> Query:
+    """Only those that share an event with the words before them are tried."""
+    near = _row(snapshot, "word", tuple(before)).query if before else None
+    endings = snapshot.searcher.terms_with_prefix("word", last, near, MAX_COMPLETIONS + 1)
+    if len(endings) > MAX_COMPLETIONS:
+        raise UsageError(
+            f"{last[:40]}* has more than the limit of {MAX_COMPLETIONS:,} endings here; "
+            "add a letter"
+        )
+    return any_of([_row(snapshot, "word", (*before, end)) for end, _ in endings]).query

@@ -27,7 +27,7 @@ def spans(text: str, needles: Sequence[Needle]) -> list[Span]:
     found: list[Span] = []
     text = text[:_SCANNED]
     for row in [_plain_row(text)] if analysis.is_plain(text) else _rows(text):
-        for needle in needles:
+        for needle in dict.fromkeys(needles):
             found += _find(row, needle.tokens, needle.how)
             if needle.parts:
                 found += _find(row, needle.parts, "exact")

@@ -1,6 +1,7 @@
 """A parsed query, compiled for the index: what scores, what only filters, and what to highlight."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from tantivy import Query
 
@@ -51,6 +52,7 @@ class Plan:
         self.hints = list(parsed.hints)
         self.follows_the_clock = False
         self.needles: list[Needle] = []
+        self._scored = cache(partial(needles.scored, snapshot))
         self.required: list[Query] = []
         self.excluded: list[Query] = []
         self.defaults: dict[str, Query] = {}  # what each filter's default leaves out
@@ -111,7 +113,7 @@ class Plan:
             found = needles.of_word(node.text, prefix=node.prefix, loose=loose)
         if shown:
             self.needles += found
-        scored = [needles.scored(self._snapshot, needle) for needle in found]
+        scored = list(map(self._scored, found))
         if isinstance(node, Word) and self._is_commit(node.text.lower()):
             commit = self._snapshot.query(self._core.commit(node.text))
             by_id = Scored(Query.const_score_query(commit, _COMMIT_ID_SCORE), _COMMIT_ID_SCORE, 1)
