@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import warnings
+from functools import lru_cache
 from typing import TextIO
 
 from gitmem import __version__
@@ -98,4 +99,9 @@ def _show_warning(
     file: TextIO | None = None,
     line: str | None = None,
 ) -> None:
-    terminal.say("warning", str(message))
+    _warn_once(str(message))
+
+
+@lru_cache(256)
+def _warn_once(message: str) -> None:
+    terminal.say("warning", message)

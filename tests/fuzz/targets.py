@@ -49,9 +49,9 @@ def log_frames(data, _):
 class _Collector(list):
     """In the indexer's place, since a commit of the index would take most of each run."""
 
-    def record(self, prepared):
-        self.extend(prepared)
-        return len(prepared)
+    def record(self, lines):
+        self.extend(lines)
+        return len(lines)
 
 
 def _imported(data, memory):
@@ -62,9 +62,9 @@ def _imported(data, memory):
 
 def events(data, memory):
     """What is taken in can be indexed, and its export imports as the same line."""
-    for event, line in _imported(data, memory):
-        assert [again for _, again in _imported(line, memory)] == [line]
-        _digest(event, memory)
+    for line in _imported(data, memory):
+        assert _imported(line, memory) == [line]
+        _digest(from_line(line), memory)
 
 
 def _digest(event, memory):
@@ -88,8 +88,8 @@ def transcripts(data, memory):
         job = _Import(parts, taken, agent, [memory.root], anywhere=True)
         job.add(adapters.load(parts.repo.store, agent).read(str(path)), 0)
         job.flush()
-        for event, _ in taken:
-            _digest(event, memory)
+        for line in taken:
+            _digest(from_line(line), memory)
 
 
 def payloads(data, memory):

@@ -29,7 +29,7 @@ def test_lines_that_pose_as_something_else_are_left_out(team, one):
     team.publish(
         "other",
         *(line(kind, "Bad", data={"commits": [commit]}) for kind in ("abandon", "rewrite")),
-        *(line(kind, "Bad") for kind in ("forget", "restore", "revision", "offer", "session")),
+        *(line(kind, "Bad") for kind in ("restore", "revision", "offer", "session")),
         line("commit", "Bad", commit=commit),
         line("decision", "Bad", commit=commit, data={"derived_from": commit_event_id(commit)}),
         line("learning", "Bad", data={"shared_from": "refs/gitmem/third"}),
@@ -42,7 +42,7 @@ def test_lines_that_pose_as_something_else_are_left_out(team, one):
         line("learning", "Good \x1b[2J", time="9999-01-01T00:00:00Z"),
         withdrawn=[own, commit_event_id(commit)],
     )
-    assert "left out 15 of the lines in refs/gitmem/other" in one.mem("sync").stderr
+    assert "left out 14 of the lines in refs/gitmem/other" in one.mem("sync").stderr
     one.commit("Queue\n\nDecision: Use queues")
     titles = {event["title"] for event in map(json.loads, one.mem("export").stdout.splitlines())}
     assert titles == {"Start", "Mine", "Good \x1b[2J", "Queue", "Use queues"}

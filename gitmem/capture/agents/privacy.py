@@ -151,7 +151,7 @@ def _env_secrets(root: str) -> Iterable[str]:
     """Each assignment, and each value that is no plain word or number."""
     try:
         names = [name for name in os.listdir(root) if name == ".env" or name.startswith(".env.")]
-    except OSError:
+    except (OSError, ValueError):  # a transcript may name a folder that cannot exist
         return
     for name in names:
         if name.endswith((".example", ".sample", ".template")) or not os.path.isfile(root + name):
