@@ -32,6 +32,7 @@ class _Win(NamedTuple):
     candidate: Candidate
     run: Run
     sure: bool
+    landed: bool  # at least half of the edit is in this commit or an earlier one
 
 
 class Matcher:
@@ -52,7 +53,7 @@ class Matcher:
             wins = self._wins(patch, file, text, candidates + others)
         found = {
             numbers[line]: Claim(candidate.edit.event, sure)
-            for candidate, run, sure in wins
+            for candidate, run, sure, _ in wins
             for line in run.lines
         }
         return found | dict(_layout_claims(file, set(numbers), found))
@@ -128,7 +129,7 @@ def _match(
     ranked = sorted(candidates, key=preference)
     wins = _share_out(text, ranked, spent)
     # An edit of which only scraps match may have been thrown away, so it yields to one that landed.
-    landed = {win.candidate.edit.seq for win in wins if win.sure}
+    landed = {win.candidate.edit.seq for win in wins if win.landed}
     if landed and (unproven := {win.candidate.edit.seq for win in wins} - landed):
         wins = _share_out(text, sorted(ranked, key=lambda c: c.edit.seq in unproven), spent)
     # A scrap that the commit adds in several places could be any of them.
@@ -156,7 +157,7 @@ def _share_out(
             sure = 2 * here >= whole > 1 or (strong and (several or 2 * (here + taken) >= whole))
             likely = run.weight >= TELLING
         if likely or sure:
-            wins.append(_Win(ranked[run.source], run, sure))
+            wins.append(_Win(ranked[run.source], run, sure, sure and 2 * (here + taken) >= whole))
     return wins
 
 
