@@ -58,6 +58,10 @@ class Agent:
         events = {"cursor": "sessionStart", "copilot": "sessionStart", "opencode": "start"}
         return self.send(events.get(self.name, "SessionStart"), source=source)
 
+    def transcript(self, name, record):
+        (path := self.repo.path.parent / name).write_text(json.dumps(record))
+        return str(path)
+
     def prompt(self, text):
         if self.name == "opencode":
             return self.send("prompt", parts=[{"type": "text", "text": text}])
@@ -70,11 +74,8 @@ class Agent:
 
     def reply(self, text):
         if self.name == "copilot":
-            transcript = self.repo.path.parent / "events.jsonl"
-            transcript.write_text(
-                json.dumps({"type": "assistant.message", "data": {"content": text}})
-            )
-            return self.send("agentStop", transcriptPath=str(transcript))
+            said = {"type": "assistant.message", "data": {"content": text}}
+            return self.send("agentStop", transcriptPath=self.transcript("events.jsonl", said))
         event, fields = {
             "gemini": ("AfterAgent", {"prompt_response": text}),
             "cursor": ("afterAgentResponse", {"text": text}),
@@ -130,10 +131,9 @@ class Agent:
             result = json.dumps({"exitCode": status, "stdout": output})
             return self.send("postToolUse", **named, tool_output=result)
         if self.name == "codex":
-            transcript = self.repo.path.parent / "rollout.jsonl"
             ended = {"type": "exec_command_end", "call_id": id, "exit_code": status}
-            transcript.write_text(json.dumps({"type": "event_msg", "payload": ended}))
-            named["transcript_path"] = str(transcript)
+            record = {"type": "event_msg", "payload": ended}
+            named["transcript_path"] = self.transcript("rollout.jsonl", record)
             return self.send("PostToolUse", **named, tool_response=output)
         if status:
             return self.send("PostToolUseFailure", **named, error=f"Exit code {status}\n{output}")

@@ -53,7 +53,10 @@ RECORDS = [
 
 
 class _Recorder(Agent):
-    """Keeps the payloads that it would send."""
+    """Keeps the payloads that it would send, and writes no file."""
+
+    def transcript(self, name, record):
+        return name
 
     def raw(self, event, text):
         PAYLOADS.append(f"{self.name} {event}\n{text}".encode())
@@ -67,10 +70,8 @@ for _name in AGENTS:
     _agent.before_write("a.py")
     _agent.tool(*_agent.write_call("a.py", "x = 1\n"))
     _agent.tool("Edit", {"file_path": "a.py", "old_string": "x", "new_string": "y"})
-    if _name != "codex":  # which would write a transcript
-        _agent.shell("cat .env a.py && pytest 'a.py'", FAILURE, 1)
-    if _name != "copilot":  # likewise
-        _agent.reply("Done")
+    _agent.shell("cat .env a.py && pytest 'a.py'", FAILURE, 1)
+    _agent.reply("Done")
 
 _RUN = {"command": "pytest a.py"}
 _TEXT_PART = {"type": "text", "text": "Retry"}
