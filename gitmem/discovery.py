@@ -39,7 +39,14 @@ def cached(store: Store | None, file: str, kind: type[T], find: Callable[[], T])
 def environment() -> list[str]:
     """An install or a removal touches a folder on the path. The script's own folder is not one."""
     folders = sys.path if sys.flags.safe_path else sys.path[1:]
-    return [f"{path} {os.stat(path).st_mtime_ns}" for path in folders if os.path.isdir(path)]
+    return [f"{path} {changed}" for path in folders if (changed := _changed(path)) is not None]
+
+
+def _changed(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns
+    except (OSError, ValueError):
+        return None
 
 
 def _scan() -> list[list[str]]:

@@ -1,12 +1,11 @@
 """The HTTP server: the JSON API, MCP and the web page, all behind the guard."""
 
-import asyncio
 import errno
 import gc
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ from gitmem.serve import mcp, routes
 from gitmem.serve.audit import Audit
 from gitmem.serve.endpoint import Endpoint, openapi
 from gitmem.serve.guard import MAX_URL, Guard
+from gitmem.serve.runner import Runner
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -70,7 +70,7 @@ def application(memory: Memory, token: str, host: str) -> ASGIApp:
     parts = internals(memory)[0]
     parts.repo.work_tree = None  # so that nothing but git's objects can be read
     memory.stats()  # reads the history in before the first request, if need be
-    lock, thread = threading.Lock(), ThreadPoolExecutor(1)
+    lock, runner = threading.Lock(), Runner()
 
     def handler(endpoint: Endpoint) -> Handler:
         def answer(given: dict[str, str], uncached: bool) -> Response:
@@ -90,7 +90,7 @@ def application(memory: Memory, token: str, host: str) -> ASGIApp:
                 dict(request.query_params),
                 "no-cache" in request.headers.get("cache-control", ""),
             )
-            return await asyncio.get_running_loop().run_in_executor(thread, answer, *asked)
+            return await runner.run(partial(answer, *asked))
 
         return handle
 

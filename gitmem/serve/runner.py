@@ -1,0 +1,32 @@
+"""The one thread in which the server asks the memory."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_QUICK = 0.02  # seconds
+
+
+class Runner:
+    """The event loop stands still for a quick job, and goes on beside a slow one.
+
+    Two running threads would hand the GIL back and forth at each of a search's system calls.
+    """
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1)
+        self._slow = 0
+
+    async def run(self, job: Callable[[], T]) -> T:
+        future = self._thread.submit(job)
+        try:
+            return future.result(0 if self._slow else _QUICK)
+        except TimeoutError:
+            self._slow += 1
+        try:
+            return await asyncio.wrap_future(future)
+        finally:
+            self._slow -= 1
