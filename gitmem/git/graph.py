@@ -7,6 +7,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain, cycle, islice
@@ -57,11 +58,14 @@ class Graph:
 
     def blobs(self, path: str, commits: set[bytes] | None = None) -> Blobs:
         """The file at this path in each of these commits, or in all."""
-        untouched, asked = self._untouched(path), list[bytes]()
+        asked: list[bytes] = []
         heirs: dict[bytes, bytes] = {}  # commits that have their parent's file, and that parent
 
         def trees() -> Iterator[bytes]:  # in the walk's order, which is how git packs them
-            for commit in self._trees or self._walk():
+            walk = iter(self._trees or self._walk())
+            first = list(islice(walk, 1))  # git walks on while the memory is asked
+            untouched = self._untouched(path)
+            for commit in chain(first, walk):
                 if commits is None or commit in commits:
                     parents = self.parents[commit]
                     plain = len(parents) == 1 and commit in untouched
@@ -127,11 +131,10 @@ class Graph:
     def _walk(self) -> Iterator[bytes]:
         """Note each commit and give it, as soon as git finds it."""
         options = ("--no-commit-header", "--encoding=UTF-8", "--format=%H %T %P")
-        with tempfile.TemporaryFile() as errors:
+        with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             arguments = ("rev-list", *options, *self._revisions, "--")
-            with self._repo.spawn(*arguments, stderr=errors) as process:
-                assert process.stdout
-                for row in map(tuple, map(bytes.split, process.stdout)):
+            with self._repo.spawn(*arguments, stdout=output, stderr=errors) as process:
+                for row in map(tuple, map(bytes.split, _lines_so_far(process, output))):
                     self._trees[row[0]] = row[1]
                     self.parents[row[0]] = row[2:]
                     yield row[0]
@@ -209,3 +212,18 @@ class Graph:
                 "`git fetch --refetch --filter=blob:none` gets them"
             )
         return GitError(f"git cannot read the history: {reason}")
+
+
+def _lines_so_far(process: subprocess.Popen[bytes], output: IO[bytes]) -> Iterator[bytes]:
+    """A process's lines as they reach a file, which unlike a pipe never makes it wait."""
+    offset, rest = 0, b""
+    while True:
+        ended = process.poll() is not None
+        if chunk := os.pread(output.fileno(), 1 << 18, offset):
+            offset += len(chunk)
+            *lines, rest = (rest + chunk).split(b"\n")
+            yield from lines
+        elif ended:
+            return
+        else:
+            time.sleep(0.001)
