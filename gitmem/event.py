@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 try:  # hashlib's own source for it, without the milliseconds that loading OpenSSL takes
     from _blake2 import blake2b
@@ -31,6 +31,7 @@ _encode = json.JSONEncoder(
     ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=_as_object
 ).encode
 _values = attrgetter(*FIELDS)
+_stored = itemgetter(*FIELDS)
 _quote = json.encoder.encode_basestring
 _decode = json.JSONDecoder().raw_decode
 _canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
@@ -133,7 +134,13 @@ def _digest(content: bytes) -> str:
 
 
 def from_line(line: bytes) -> Event:
-    return Event(**_decode(line.decode())[0])
+    """The fields are set at once, which is twice as fast as passing them by name."""
+    event = Event.__new__(Event)
+    (
+        event.id, event.kind, event.time, event.title, event.text, event.author, event.files,
+        event.commit, event.session, event.branch, event.tags, event.data,
+    ) = _stored(_decode(line.decode())[0])  # fmt: skip
+    return event
 
 
 def id_of_line(line: bytes) -> str:

@@ -18,7 +18,8 @@ from gitmem.log import forgotten, overflow
 from gitmem.log.intake import check, prepare
 from gitmem.vql.conditions import Match
 
-_BATCH = 100_000  # documents between commits; their ids are held in memory
+# Documents between commits. Their ids are held in memory, and a merge maps eight such batches.
+_BATCH = 50_000
 _DERIVED_BATCH = 2000
 _MAX_WANTING = 50
 _HEAP = 48_000_000
