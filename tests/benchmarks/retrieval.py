@@ -74,10 +74,10 @@ def fts5(events):
     return ask
 
 
-def asking(memory, mode, limit=10):
+def asking(memory, mode, limit=10, **options):
     return lambda query: [
         hit.event.data.get("label", hit.event.id)
-        for hit in memory.search(query, mode=mode, limit=limit)
+        for hit in memory.search(query, mode=mode, limit=limit, **options)
     ]
 
 
@@ -110,6 +110,11 @@ def methods(memory, events, args):
         memory.embed()
         yield "plain RRF", rrf(words, asking(memory, "semantic", DEPTH))
         yield "smart", asking(memory, "smart")
+    if args.hyde:
+        memory.set_config("hyde.url", None, scope="user")
+        yield "smart, `--hyde` from the first hits", asking(memory, "smart", hyde=True)
+        memory.set_config("hyde.url", args.hyde, scope="user")
+        yield "smart, `--hyde` from the model", asking(memory, "smart", hyde=True)
     if args.reranker:
         memory.set_config("semantic.reranker", args.reranker)
         yield f"smart, {args.reranker}", asking(memory, "smart")
@@ -134,6 +139,7 @@ def main():
     parser.add_argument("--model", default=os.environ.get("GITMEM_TEST_MODEL"), help="its folder")
     parser.add_argument("--no-model", action="store_true")
     parser.add_argument("--reranker", help="also try a plugin's, such as cross-encoder")
+    parser.add_argument("--hyde", metavar="URL", help="also try this endpoint's made-up answers")
     parser.add_argument("--sample", type=float, default=1, help="ask this share of the queries")
     parser.add_argument("--seed", type=int, default=1, help="of that sample")
     parser.add_argument("--only", nargs="+", metavar="SET", help="such as flask or locomo")
