@@ -115,7 +115,7 @@ def _checks(memory: Memory, work: Work, branch: str | None) -> list[dict[str, An
 
 def _began(memory: Memory, work: Work) -> int:
     """The time of the commit that the work builds on."""
-    oldest = min(work.commits, key=lambda commit: millis(commit.time))
+    oldest = min(reversed(work.commits), key=lambda commit: millis(commit.time))  # times may tie
     parents = oldest.data.get("parents")
     base = memory.find(Match("origin", *map(str, parents if isinstance(parents, list) else ())))
     start = max((millis(commit.time) for commit in base), default=0)

@@ -94,3 +94,11 @@ def test_a_fix_that_a_pull_brings(repo):
     repo.mem(*CHECK)
     fix = repo.json("errors")["errors"][0]["fix"]
     assert (fix["files"], fix["commit"]) == (["app.py"], commit)
+
+
+def test_a_check_counts_for_commits_made_in_one_second(repo):
+    repo.commit("Start", {"check.py": "pass\n"}, date="2020-01-01T00:00:00Z")
+    repo.mem(*CHECK)
+    for name in ("a", "b"):
+        repo.commit(name, {name: "1"}, date="2090-01-01T00:00:00Z")
+    assert [check["status"] for check in repo.json("summary", "HEAD~2..")["checks"]] == ["passed"]
