@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -77,6 +78,15 @@ def test_a_reply_that_copilot_writes_late_is_taken_by_its_next_hook(repo):
     copilot.prompt("Thanks")
     copilot.send("sessionEnd")
     assert [event["text"] for event in work(repo)] == ["Done", "Thanks"]
+
+
+def test_copilots_last_hook_waits_for_a_transcript_that_is_not_there_yet(repo):
+    copilot = Agent.wired(repo, "copilot")
+    (folder := Path.home() / ".copilot/session-state/s1").mkdir(parents=True)
+    said = {"type": "assistant.message", "data": {"content": "Done", "messageId": "m1"}}
+    threading.Timer(0.2, repo.write, [folder / "events.jsonl", json.dumps(said)]).start()
+    copilot.send("sessionEnd", reason="complete")
+    assert [event["text"] for event in work(repo)] == ["Done"]
 
 
 def test_an_edit_keeps_whole_added_lines_only(repo, claude):

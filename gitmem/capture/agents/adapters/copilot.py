@@ -142,9 +142,12 @@ def _last_reply(transcript: str) -> list[Record]:
 
 
 def _await_reply(transcript: str) -> None:
-    """No hook comes after a session's end, so this one gives the transcript time to catch up."""
+    """No hook comes after a session's end, so this one gives the transcript time to catch up.
+
+    After a short session there may be only its folder yet.
+    """
     end = time.monotonic() + _FLUSH_SECONDS
-    while os.path.exists(transcript) and time.monotonic() < end:
+    while os.path.isdir(os.path.dirname(transcript)) and time.monotonic() < end:
         line = _last_message(transcript, "assistant.message", "user.message")
         final = not record(line.get("data")).get("toolRequests")
         if line.get("type") == "assistant.message" and final:
