@@ -19,7 +19,7 @@ from gitmem.log.intake import check, prepare
 from gitmem.vql.conditions import Match
 
 # Documents between commits. Their ids are held in memory, and a merge maps eight such batches.
-_BATCH = 50_000
+_BATCH = 30_000
 _DERIVED_BATCH = 2000
 _MAX_WANTING = 50
 _HEAP = 48_000_000
