@@ -137,7 +137,7 @@ class Memory:
 
     def distill(self) -> dict[str, Any]:
         """Build the long-term core, and say what was kept and pruned. Nothing is deleted."""
-        from gitmem.recall.core import distill
+        from gitmem.recall.core.digest import distill
 
         with self._refresher.current() as snapshot:
             return distill(self._parts, snapshot)
@@ -151,7 +151,7 @@ class Memory:
         max_bytes: int | None = None,
     ) -> dict[str, Any]:
         """The long-term core; with a query, its best entries and the files that they cite."""
-        from gitmem.recall.core import core
+        from gitmem.recall.core.query import core
 
         budget = self._budget(max_bytes, least=1)
         with self._refresher.current() as snapshot:

@@ -6,7 +6,8 @@ import pytest
 
 from gitmem import Event, Memory
 from gitmem.memory import internals
-from gitmem.recall.core import duplicates, entries
+from gitmem.recall.core import duplicates
+from gitmem.recall.core.standing import entries
 
 
 def learning(title, **more):
@@ -210,6 +211,6 @@ def test_a_listing_stops_at_the_byte_budget(repo):
 
 
 def test_the_start_of_an_agent_loads_neither_the_digest_nor_the_search(repo):
-    code = "import sys; from gitmem.recall.core import entries; print(*sys.modules)"
+    code = "import sys; from gitmem.recall.core.standing import entries; print(*sys.modules)"
     loaded = repo.run(sys.executable, "-c", code).stdout.split()
     assert not {"gitmem.recall.core.digest", "gitmem.recall.core.query"} & set(loaded)

@@ -20,7 +20,7 @@ _WALKED = 10
 def lessons(parts: Parts, snapshot: Snapshot) -> list[Advice]:
     if not (snapshot.has("kind", "learning") or snapshot.has("kind", "preference")):
         return []
-    from gitmem.recall.core import entries
+    from gitmem.recall.core.standing import entries
 
     found = entries(parts, snapshot, _LESSONS)
     return [Advice(e) for e in found if e.kind in ("learning", "preference") and _still_matters(e)]
