@@ -23,7 +23,6 @@ class Plugins:
         self._manager.add_hookspecs(hookspecs)
         self._implementations: dict[str, list[tuple[str, Callable[..., Any], tuple[str, ...]]]] = {}
         self._entries = discovery.installed(store)
-        self._disabled = disabled
         self.failures: dict[str, str] = {}
         for name, target, _ in self._entries:
             if name not in disabled:

@@ -164,10 +164,6 @@ _ARGUMENT = r"""(?:"([^"\n]{1,256}+)"|'([^'\n]{1,256}+)'|([^\s"'`\\-][^\s"'`\\]*
 _SAME_COMMAND = r"(?:(?!mysql |docker )[^\n|;]|(?<=\\)\n){0,300}?"
 
 
-def _is_credential(value: str) -> bool:
-    return passwords.is_literal(value) and (passwords.looks_random(value) or len(value) >= 20)
-
-
 def _is_cookie(value: str) -> bool:
     return passwords.is_literal(value.partition("=")[2])
 
