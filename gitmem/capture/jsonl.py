@@ -89,7 +89,7 @@ def _convert(redactor: Redactor, batch: _Batch) -> tuple[list[bytes], list[str]]
             if line is None:
                 raise UsageError(f"it is longer than the limit of {MAX_LINE:,} characters")
             if line := line.strip().lstrip("\ufeff"):
-                lines.append(_prepare(_parse(line), redactor)[1])
+                lines.append(_prepare(_parse(line), redactor))
         except UsageError as error:
             refused.append(f"line {number}: {error}")
     return lines, refused
@@ -140,7 +140,7 @@ def _parse(line: str) -> dict[str, Any]:
     return record
 
 
-def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
+def _prepare(record: dict[str, Any], redactor: Redactor) -> bytes:
     extra = {}
     if not _KNOWN.issuperset(record):
         extra = {key: value for key, value in record.items() if key.strip().lower() not in _KNOWN}
@@ -172,7 +172,7 @@ def _prepare(record: dict[str, Any], redactor: Redactor) -> tuple[Event, bytes]:
         tags=tags,
         data=data,
     )
-    return prepare(event, redactor, repeatable=True)
+    return prepare(event, redactor, repeatable=True)[1]
 
 
 def _time(value: object) -> str:

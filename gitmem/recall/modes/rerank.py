@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from gitmem import times
 from gitmem.errors import GitmemError
-from gitmem.event import Event
+from gitmem.event import Event, strings
 from gitmem.index import ranking
 from gitmem.index.parts import Parts
 from gitmem.index.ranking import Ranked
@@ -114,8 +114,8 @@ def _events(snapshot: Snapshot, seqs: list[int], known: dict[int, Event]) -> dic
 
 def merged_by(event: Event) -> str | None:
     """If this is a merge, the commit that it brought in."""
-    parents = event.data.get("parents") if event.kind == "commit" else None
-    return str(parents[-1]) if isinstance(parents, list) and len(parents) > 1 else None
+    parents = strings(event.data.get("parents")) if event.kind == "commit" else []
+    return parents[-1] if len(parents) > 1 else None
 
 
 def _put_merged_first(answer: Answer, events: dict[int, Event]) -> None:
