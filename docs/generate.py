@@ -62,6 +62,7 @@ def settings():
 
 def roff(text):
     escaped = text.replace("\\", "\\e").replace("-", "\\-").replace("'", "\\(aq").replace("`", "")
+    escaped = escaped.replace("…", "...")  # which an ASCII locale cannot print
     return re.sub(r"(?m)^\.", r"\\&.", escaped)
 
 

@@ -20,12 +20,20 @@ def test_the_generated_pages_are_current():
         [sys.executable, ROOT / "docs/generate.py", "--check"], capture_output=True
     )
     assert (done.returncode, done.stderr) == (0, b"")
+    assert (ROOT / "docs/git-mem.1").read_bytes().isascii()  # or man warns in an ASCII locale
 
 
-def test_every_link_leads_to_a_file():
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_link_leads_to_a_file_and_its_heading():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page, target)
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            assert not anchor or anchor in anchors(target), (page, name, anchor)
 
 
 def test_every_hook_is_in_the_guide():
