@@ -9,26 +9,27 @@ from gitmem.cli import catalog
 from gitmem.cli.commands.help import filter_help
 from gitmem.cli.parsing import parser_of
 from gitmem.contract.plugin_types import Reply
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-)
+from gitmem.operations.declaration import Argument, Operation
 
-_PLAIN = re.compile(r"[\w.:-]+").fullmatch
+_needs_no_quoting = re.compile(r"[\w.:-]+").fullmatch
 
 
 def _run(args: Namespace) -> Reply:
-    words = {name: _words(name) for name in catalog.everything() if _PLAIN(name)}
+    words = {name: _words(name) for name in catalog.everything() if _needs_no_quoting(name)}
     return Reply(None, {"bash": _bash, "zsh": _zsh, "fish": _fish}[args.shell](words))
 
 
 def _words(name: str) -> str:
+    """What may follow the command, separated by spaces."""
     actions = parser_of(catalog.find(name))._actions
     words = [word for action in actions for word in action.option_strings or action.choices or ()]
-    words += {"search": [*filter_help()], "help": ["vql", *catalog.everything()]}.get(name, [])
-    if name in ("init", "import"):
+    if name == "search":
+        words += filter_help()
+    elif name == "help":
+        words += ["vql", *catalog.everything()]
+    elif name in ("init", "import"):
         words += BUILT_IN
-    return " ".join(word for word in map(str, words) if _PLAIN(word))
+    return " ".join(word for word in map(str, words) if _needs_no_quoting(word))
 
 
 def _cases(words: dict[str, str]) -> str:

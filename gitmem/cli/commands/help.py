@@ -38,10 +38,11 @@ def _run(args: Namespace) -> Reply:
 
 def overview() -> str:
     commands = catalog.everything()
+    width = max(map(len, commands))  # the same in every group
     groups: dict[str, dict[str, str]] = {group: {} for group in _HEADINGS}
     for name, command in commands.items():
         group = command.group if command.group in _HEADINGS else ""
-        groups[group][name.ljust(max(map(len, commands)))] = command.help
+        groups[group][name.ljust(width)] = command.help
     tables = (f"{_HEADINGS[group]}:\n{_table(rows)}\n\n" for group, rows in groups.items() if rows)
     return (
         "usage: git mem COMMAND [ARGUMENTS]\n\n"
@@ -54,10 +55,8 @@ def overview() -> str:
 
 def filter_help() -> dict[str, str]:
     offered = list(catalog.plugins().collect("gitmem_filters", Filter))
-    return {
-        f"{name}:": help
-        for name, help in [*filters.built_in(offered).items(), *((f.name, f.help) for f in offered)]
-    }
+    helps = {**filters.built_in(offered), **{each.name: each.help for each in offered}}
+    return {f"{name}:": help for name, help in helps.items()}
 
 
 def vql() -> str:

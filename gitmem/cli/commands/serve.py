@@ -9,10 +9,7 @@ from gitmem.contract.plugin_types import Reply
 from gitmem.display import terminal
 from gitmem.git.repo import Repo
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-)
+from gitmem.operations.declaration import Argument, Operation
 from gitmem.workspace.workspace import Workspace
 
 
@@ -30,7 +27,7 @@ def _run(args: Namespace) -> Reply:
     if args.renew_token:
         link = f"{_url(args.host, args.port)}#token={token.renew()}"
         return Reply(None, f"The old token no longer works. The link is now {link}")
-    link = "" if given else f"#token={token.lasting()}"
+    fragment = "" if given else f"#token={token.lasting()}"
     from gitmem.serve import http
 
     with (
@@ -41,14 +38,15 @@ def _run(args: Namespace) -> Reply:
         address, port = listener.getsockname()[:2]
         if not address.startswith("127.") and address != "::1":
             warn("this is plain HTTP: anyone on the network path can read the token and the memory")
-        terminal.write(f"Serving the memory at {_url(address, port)}{link}\n")
+        terminal.write(f"Serving the memory at {_url(address, port)}{fragment}\n")
         sys.stdout.flush()
         http.run(app, listener)
     return Reply(None, "")
 
 
 def _url(address: str, port: int) -> str:
-    return f"http://{f'[{address}]' if ':' in address else address}:{port}/"
+    host = f"[{address}]" if ":" in address else address
+    return f"http://{host}:{port}/"
 
 
 OPERATION = Operation(
