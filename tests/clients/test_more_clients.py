@@ -1,4 +1,4 @@
-"""pi, Qwen Code, Droid and aider, against a mock model. docs/agents.md says how to run these."""
+"""pi, Qwen Code, Droid and aider, against a mock model. See docs/contributing.md."""
 
 import json
 import os

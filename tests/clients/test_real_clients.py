@@ -1,4 +1,4 @@
-"""The makers' own clients, against a mock model. docs/agents.md says how to run these."""
+"""The makers' own clients, against a mock model. See docs/contributing.md."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Adapters from plugins that are really installed, starting from the example in docs/agents.md."""
+"""Adapters from really installed plugins, starting from the example in docs/adapters.md."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from agents import Agent, work
 from gitmem.capture.agents import adapters, manifests, tool_names, tools
 
 PROJECT = Path(__file__).parents[3]
-PAGE = (PROJECT / "docs" / "agents.md").read_text()
+PAGE = (PROJECT / "docs" / "adapters.md").read_text()
 EXAMPLE = dict(re.findall(r"```python\n# (\w+\.py)\n(.*?)```", PAGE, re.DOTALL))
 DEBUG = {"GITMEM_DEBUG": "1"}
 
