@@ -123,6 +123,32 @@ def test_a_name_and_a_question_find_the_changes(story, repo):
     assert repo.search("added:warm_pool", env=paged) == repo.search("added:warm_pool")
 
 
+def test_an_ordinary_word_is_a_name_if_it_is_written_as_code(repo):
+    history(
+        repo,
+        ("Start", {"app.py": "def move(): ...\nold_name = 1\n"}),
+        *((f"Write {n}", {f"{n}.md": "Keep in sync\n"}) for n in range(11)),
+        ("Add sync", {"cli.py": "def sync(): ...\n"}),
+        ("Tidy", {"app.py": "import os\n"}),
+        ("Say why move was removed from app", {"notes.txt": "hello\n"}),
+        ("Say who added move", {"notes.txt": "bye\n"}),
+    )
+    with Memory.open(repo.path) as memory:
+        for question, expected in {
+            "why was move removed": ["Say why move was removed from app"],
+            "why was `move` removed": ["Tidy"],
+            "why was app.move() removed?": ["Tidy"],
+            "what happened to `move`": ["Tidy"],
+            "why was `move` removed from `app`": ["Tidy"],
+            "why was old_name removed from `app`": ["Tidy"],
+            "who added move()": ["Start"],
+            "when was `sync` added": ["Add sync", "Write 0"],  # common, so perhaps only prose
+            "sync": ["Add sync"],
+            "`sync`": ["Write 0"],
+        }.items():
+            assert titles(memory, question, mode="smart")[: len(expected)] == expected, question
+
+
 def test_context_names_the_files_of_like_changes_as_head_has_them(story, repo):
     repo.git("mv", "app.py", "main.py")
     repo.commit("Move", {"use.py": None})

@@ -18,6 +18,7 @@ _RARE = 10  # commits; an ordinary word that more of them add or remove is a top
 _OLDEST = 5  # the first to add it may turn out to be a copy on a branch
 _STEP = 1.01
 _SHORT_QUESTION = 2  # words beside the name and the verb; with more, it is about one of its uses
+_PLACE = r"\b(from|in|into|to) `(\w+)`"  # as in "why was old_name removed from `app`"
 _VERBS = {
     "added": r"add(?:ed)?|introduced?|created?|c[ao]me",
     "removed": r"removed?|removal|deleted?|drop(?:ped)?|gone|happened",
@@ -33,20 +34,28 @@ def asked_for(plan: Plan, table: Table) -> str | None:
     if not is_name(name):
         return None
     count = table.count("added", name) + table.count("removed", name)
-    return name if count and (looks_like_code(name) or count <= _RARE) else None
+    return name if count and (names_in(words[0].text) or count <= _RARE) else None
 
 
 def end_asked_for(question: str) -> tuple[str, str] | None:
     """The name, and `added` or `removed`, in a question such as "why was old_name removed"."""
     question = re.sub(rf"(?i)^{FORM} ", "", question)
+    if len(set(names_in(question))) > 1:
+        question = re.sub(_PLACE, r"\1 \2", question)
     if len(names := set(names_in(question))) != 1:
         return None
     (name,) = names
     # In "the JSON provider", the capitals are part of a topic, and older than it.
     others = 0 if name.isalpha() and name.isupper() else _SHORT_QUESTION
-    words = set(re.findall(r"\w+", question.replace(name, " ").lower())) - STOP_WORDS
+    words = {word.lower() for word in re.findall(r"\w+", question) if word != name} - STOP_WORDS
     ends = [end for end, verb in _VERBS.items() if any(re.fullmatch(verb, w) for w in words)]
     return (name, ends[0]) if len(ends) == 1 and len(words) <= 1 + others else None
+
+
+def is_end_certain(table: Table, name: str, end: str) -> bool:
+    """A common word also comes and goes in prose, where its first or last use means little."""
+    count = table.count(end, name)
+    return count > 0 and (looks_like_code(name) or count <= _RARE)
 
 
 class NameHistory:
@@ -72,14 +81,18 @@ class NameHistory:
                 answer.ranked.append(Ranked(score, time, seq, 1.0))
                 answer.factors[seq] = {"changes": score}
 
-    def put_end_first(self, answer: Answer, end: str) -> None:
-        """Only the commit that first added it, or the one that last removed it."""
-        for time, seq in self._added[:1] if end == "added" else self._removed[-1:]:
-            if answer.ranked and answer.ranked[0].seq != seq:
-                score = _STEP * answer.ranked[0].score
-                others = [found for found in answer.ranked if found.seq != seq]
-                answer.ranked = [Ranked(score, time, seq, 1.0), *others]
-                answer.factors[seq] = {f"{end}_the_name": score}
+    def raise_end(self, answer: Answer, end: str, *, is_certain: bool) -> None:
+        """Put the commit that first added it, or last removed it, first; if uncertain, second."""
+        ends = self._added[:1] if end == "added" else self._removed[-1:]
+        if not (ends and answer.ranked):
+            return
+        (time, seq), place = ends[0], 0 if is_certain else 1
+        best = answer.ranked[: place + 1]
+        if all(found.seq != seq for found in best):
+            score = _STEP * best[0].score if is_certain else (best[0].score + best[-1].score) / 2
+            answer.ranked = [found for found in answer.ranked if found.seq != seq]
+            answer.ranked.insert(place, Ranked(score, time, seq, 1.0))
+            answer.factors[seq] = {f"{end}_the_name": score}
 
     def put_first(self, answer: Answer, kinds: Kinds) -> None:
         """First its two ends, then the others that added or removed it and the lasting records.

@@ -1,5 +1,7 @@
 """How well each commit's changes answer a question."""
 
+import re
+
 from gitmem.contract import fields
 from gitmem.index import analysis, queries
 from gitmem.index.changes.table import Table, Term, is_name
@@ -20,8 +22,12 @@ def looks_like_code(name: str) -> bool:
 
 
 def names_in(text: str) -> list[str]:
-    spaced = "".join(each if each.isalnum() or each == "_" else " " for each in text)
-    return [word for word in spaced.split() if is_name(word) and looks_like_code(word)]
+    """The words that look like code, and any that is written as `word` or word()."""
+    return [
+        word
+        for before, word, after in re.findall(r"(`?)(\w+)(`|\(\)|)", text)
+        if is_name(word) and (looks_like_code(word) or after == "()" or before == after == "`")
+    ]
 
 
 def stems_of(terms: list[WeightedTerm]) -> dict[str, float]:

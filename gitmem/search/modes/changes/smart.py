@@ -53,15 +53,16 @@ class ChangesInSearch:
     def knows_the_end(self, answer: Answer) -> bool:
         """Whether the question is when a name came or went, and the changes can say."""
         asked = answer.sought and name.end_asked_for(answer.plan.words())
-        return bool(asked and (table := self._opened.table) and table.count(asked[1], asked[0]))
+        return bool(asked and (table := self._opened.table) and name.is_end_certain(table, *asked))
 
     def finish(self, answer: Answer) -> None:
         if self._history:
             self._history.put_first(answer, self._workspace.kinds)
         elif answer.sought and (asked := name.end_asked_for(answer.plan.words())):
-            assert self._opened.table
-            history = name.NameHistory(self._snapshot, answer.plan, self._opened.table, asked[0])
-            history.put_end_first(answer, asked[1])
+            (word, end), table = asked, self._opened.table
+            assert table
+            history = name.NameHistory(self._snapshot, answer.plan, table, word)
+            history.raise_end(answer, end, is_certain=name.is_end_certain(table, word, end))
             answer.sought = answer.sought._replace(commits=None)
         if self._is_used and (hints := self._opened.hints()):
             answer.hints += [hint for hint in hints if hint not in answer.hints]
