@@ -53,7 +53,7 @@ def take_in(repo: Repo, indexer: Indexer, redactor: Redactor, progress: Progress
         if last is None and not cuts:  # any known commit may have gone since
             unseen = set(indexer.snapshot.values(fields.ORIGIN)).difference(arrived)
             gone |= unseen - reach.reached(repo, unseen, now)
-        change = rewrites.Change(now, set(arrived), gone, [*notes.rewrites, *moves.amends])
+        change = rewrites.RefsMoved(now, set(arrived), gone, [*notes.rewrites, *moves.amends])
         indexer.record(prepare(e, redactor)[1] for e in rewrites.detect(repo, indexer, change))
         indexer.commit()
         seen = {"stamp": stamp, "time": started, "tips": sorted(now), "cuts": cuts}

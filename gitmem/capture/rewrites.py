@@ -18,14 +18,14 @@ _PER_EVENT = 10_000
 _MAX_COMPARED = 5000
 
 
-class Change(NamedTuple):
+class RefsMoved(NamedTuple):
     tips: set[str]
     arrived: set[str]  # reached now, and perhaps not before
     gone: set[str]  # not reached now, and perhaps before
     rewrites: list[tuple[str, str]]  # as hooks and the reflog reported them
 
 
-def detect(repo: Repo, indexer: Indexer, change: Change) -> list[Event]:
+def detect(repo: Repo, indexer: Indexer, change: RefsMoved) -> list[Event]:
     """The bookkeeping events that bring the state in line with the refs."""
     known = indexer.snapshot.state
     aside = set_aside.among(repo, indexer, change.gone, change.tips)
@@ -57,11 +57,8 @@ def detect(repo: Repo, indexer: Indexer, change: Change) -> list[Event]:
     undone = {old for old, new in suspect.items() if old in living and new not in living}
     log("restore", "commits", sorted(undone | (change.arrived & state.abandoned.keys())))
     lost = change.gone - state.rewritten.keys() - state.abandoned.keys()
-    pairs = list(
-        _unreported(
-            repo, indexer.snapshot, lost | _abandoned_alike(indexer.snapshot, change.arrived)
-        )
-    )
+    candidates = lost | _abandoned_alike(indexer.snapshot, change.arrived)
+    pairs = list(_unreported(repo, indexer.snapshot, candidates))
     living = alive({commit for pair in pairs for commit in pair})
     found = {old: new for old, new in pairs if new in living and old not in living}
     log("rewrite", "pairs", _unrecorded(state, list(found.items())))
@@ -92,9 +89,8 @@ def _unreported(repo: Repo, snapshot: Snapshot, commits: set[str]) -> Iterator[t
     """Rewrites that no hook reported, found by the author and author date, which git keeps."""
     olds = snapshot.all(Match(fields.ORIGIN, *commits))
     groups: dict[str, list[Event]] = {}
-    for event in snapshot.all(
-        Match(fields.AUTHORED, *{str(o.data.get("author_time")) for o in olds})
-    ):
+    moments = {str(old.data.get("author_time")) for old in olds}
+    for event in snapshot.all(Match(fields.AUTHORED, *moments)):
         groups.setdefault(_fingerprint(event), []).append(event)
     for old in olds:
         for other in groups.get(_fingerprint(old), ()):
@@ -114,6 +110,6 @@ def _bookkeeping(kind: str, key: str, items: list[str] | list[list[str]]) -> Ite
     verb = {"rewrite": "rewritten", "abandon": "abandoned", "restore": "restored"}[kind]
     for start in range(0, len(items), _PER_EVENT):
         some = items[start : start + _PER_EVENT]
-        title = f"{len(some)} commit{'s' * (len(some) > 1)} {verb}"
+        title = f"{len(some)} commits {verb}" if len(some) > 1 else f"1 commit {verb}"
         # The same commit can be abandoned, restored and abandoned again: each is its own event.
         yield Event(kind, title, id=event_id(kind, os.urandom(16).hex()), data={key: some})

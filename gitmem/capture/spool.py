@@ -12,7 +12,7 @@ from gitmem.base.store import Store
 from gitmem.base.text import decode
 
 _END = b"end\n"
-_ABANDONED_AFTER_S = 60  # seconds after which the writer of an unfinished note is taken for dead
+_ABANDONED_AFTER_S = 60  # after which the writer of an unfinished note is taken for dead
 
 
 class Notes:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 
 from gitmem.base.text import decode_exactly, encode_exactly
+from gitmem.git.blobs import reading_blobs
 from gitmem.git.repo import GitError, Repo
 
 # Whatever the user's settings say: no hooks, packs only, and no work left running behind.
@@ -55,15 +56,11 @@ class BareRepo(Repo):
         return listing
 
     def read_blobs(self, blobs: Iterable[str]) -> Iterator[bytes]:
-        with self.spawn("cat-file", "--batch", env={"GIT_FLUSH": "1"}) as process:
-            assert process.stdin and process.stdout
-            for blob in blobs:
-                process.stdin.write(blob.encode() + b"\n")
-                process.stdin.flush()
-                if len(header := process.stdout.readline().split()) != 3:
-                    raise GitError("git cannot read what it has fetched; sync again")
-                _, _, size = header
-                yield process.stdout.read(int(size) + 1)[:-1]
+        try:
+            with reading_blobs(self) as reader:
+                yield from map(reader.read, blobs)
+        except GitError:
+            raise GitError("git cannot read what it has fetched; sync again") from None
 
     def commit(
         self,

@@ -33,7 +33,10 @@ def blame(
     """The origins of these lines of a file in a commit. With `skip`, git looks past that commit."""
     # Git would die of a configured ignore file that is missing or malformed.
     options = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *_ranges(lines)]
-    options += [f"--ignore-rev={commit}"] * skip + [commit] * (commit != WORK_TREE)
+    if skip:
+        options.append(f"--ignore-rev={commit}")
+    if commit != WORK_TREE:
+        options.append(commit)
     cuts: set[str] = set()
     try:
         output = repo.git("blame", *options, "--", path)
@@ -59,8 +62,10 @@ def ignored_commits(repo: Repo) -> set[str]:
         entries = [row.partition("#")[0].strip().lower() for row in _read(repo, name).splitlines()]
         bad = []
         for entry in filter(None, entries):
-            short = len(entry) >= 7 and not entry.strip("0123456789abcdef")
-            if commit := entry if is_full_id(entry) else short and repo.resolve(entry):
+            is_hex = len(entry) >= 7 and not entry.strip("0123456789abcdef")
+            if is_full_id(entry):
+                found.add(entry)
+            elif is_hex and (commit := repo.resolve(entry)):
                 found.add(commit)
             else:
                 bad.append(entries.index(entry) + 1)
@@ -94,7 +99,7 @@ def _as_far_as_fetched(
 def _read(repo: Repo, name: str) -> str:
     path = os.path.join(repo.work_tree or repo.git_dir, name)
     if not os.path.isfile(path):
-        return repo.text("cat-file", "blob", f"HEAD:{name}") or "" if not repo.work_tree else ""
+        return "" if repo.work_tree else (repo.text("cat-file", "blob", f"HEAD:{name}") or "")
     try:
         with open(path, "rb") as file:
             raw = file.read()

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from gitmem.base.text import decode_exactly
-from gitmem.git.patches import MANY_DIFFS, NO_HEADINGS, unquoted
+from gitmem.git.patches import FORMAT, MANY_DIFFS, NO_HEADINGS, path_in_header
 from gitmem.git.repo import GitError, Repo
 
 MAX_LINES = 200_000  # of one commit
@@ -16,12 +16,8 @@ MAX_BYTES = 20_000_000  # of one commit's diff; a file over this size counts as 
 
 _SETTINGS = ("-c", f"core.bigFileThreshold={MAX_BYTES}", *NO_HEADINGS)
 _DIFF = ("diff-tree", "--stdin", "--always", "--root", "-r", "--ignore-submodules")
-_PATCH = (
-    "-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--src-prefix=a/",
-    "--dst-prefix=b/", "--format=commit %H", "--encoding=UTF-8",
-)  # fmt: skip
-# The first is for a git that does not know GIT_NO_LAZY_FETCH. The second would outrank -U0.
-_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_DIFF_OPTS": "", **MANY_DIFFS}
+_PATCH = (*FORMAT, "--format=commit %H", "--encoding=UTF-8")
+_ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", **MANY_DIFFS}  # an older git ignores GIT_NO_LAZY_FETCH
 _MAX_FAILURES = 20  # in one call; a clone without trees fails at every commit
 _SECTION = re.compile(rb"\n(?=diff --git |commit )")
 _NAMES = re.compile(r"\n--- ([^\n]+)\n\+\+\+ ([^\n]+)")
@@ -63,7 +59,7 @@ class Changes:
         section = decode_exactly(raw)
         if not (names := _NAMES.search(section)):  # binary, or only a mode or a name changed
             return
-        paths = [unquoted(n.removesuffix("\t"))[2:] for n in names.groups() if n != "/dev/null"]
+        paths = [path for name in names.groups() if (path := path_in_header(name))]
         if not all(map(wanted, paths)):
             return
         hunks = section[names.end() :]
@@ -78,20 +74,6 @@ class Changes:
             hunks = self.files.pop().hunks + hunks
         self._last_heading = heading
         self.files.append(FileChange(paths[-1], hunks))
-
-
-class Dated(NamedTuple):
-    commit: str
-    time: int  # in seconds
-
-
-def newest_first(repo: Repo, commits: Sequence[str]) -> list[Dated]:
-    """Those of the commits that this clone has."""
-    if not commits:
-        return []
-    options = ("--ignore-missing", "--missing=allow-any", "--no-walk", "--timestamp", "--stdin")
-    rows = repo.git("rev-list", *options, input="\n".join(commits).encode()).decode().splitlines()
-    return [Dated(commit, int(time)) for time, commit in map(str.split, rows)]
 
 
 def read(

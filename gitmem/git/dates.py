@@ -21,7 +21,7 @@ def read(repo: Repo, text: str, *, end: bool) -> int | None:
     words = [word for word in re.findall(r"[^\W\d]+", text) if word not in _FILLERS]
     if not words or not all(map(_is_known, words)) or re.search(r"\d{5}|[^\w .,:-]|^-", text):
         return None
-    if any(_starts(words[0], _DAYS) and text.startswith(word) for word in words):
+    if _starts(words[0], _DAYS) and text.startswith(words[0]):
         text = f"last {text}"
     seconds = repo.text("-c", f"a.date={text}", "config", "--type=expiry-date", "a.date")
     if not (seconds and seconds.isdecimal() and len(seconds) <= 10):

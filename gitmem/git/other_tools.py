@@ -1,13 +1,11 @@
 """The refs in which Entire and git-ai keep their records, and reading them."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from subprocess import Popen
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gitmem.base.text import decode, decode_exactly
-from gitmem.git.repo import GitError, Repo
+from gitmem.git.repo import Repo
 
 _CHECKPOINT_BRANCH = re.compile(r"refs/(heads|remotes/.+)/entire/(checkpoints/v1|sessions)")
 
@@ -78,30 +76,6 @@ def stamps(repo: Repo, commits: Collection[str]) -> dict[str, Stamp]:
     listing = decode(repo.git("log", *options, input="\n".join(commits).encode()))
     rows = (line.partition(" ") for line in listing.split("\n")[:-1])
     return {commit: _stamp(rest) for commit, _, rest in rows}
-
-
-class BlobReader:
-    def __init__(self, process: Popen[bytes]) -> None:
-        self._process = process
-
-    def read(self, blobs: Iterable[Blob]) -> bytes:
-        """The blobs' contents, joined."""
-        return b"".join(self._read(blob.id) for blob in blobs)
-
-    def _read(self, id: str) -> bytes:
-        process = self._process
-        assert process.stdin and process.stdout
-        process.stdin.write(id.encode() + b"\n")
-        process.stdin.flush()
-        if len(header := process.stdout.readline().split()) != 3:
-            raise GitError(f"git cannot read the object {id}")
-        return process.stdout.read(int(header[-1]) + 1)[:-1]
-
-
-@contextmanager
-def reading(repo: Repo) -> Iterator[BlobReader]:
-    with repo.spawn("cat-file", "--batch", env={"GIT_FLUSH": "1"}) as process:
-        yield BlobReader(process)
 
 
 def _stamp(text: str) -> Stamp:

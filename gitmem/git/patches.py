@@ -10,9 +10,10 @@ from gitmem.git.repo import Repo
 
 WORK_TREE = ""  # stands for a commit's id
 
-_OPTIONS = ("-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
-_PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
-FORMAT = (*_OPTIONS, *_PREFIXES)
+FORMAT = (
+    "-p", "-U0", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--ignore-submodules",
+    "--src-prefix=a/", "--dst-prefix=b/",
+)  # fmt: skip
 _DRIVERS = (
     "ada", "bash", "bibtex", "cpp", "csharp", "css", "dts", "elixir", "fortran", "fountain",
     "golang", "html", "ini", "java", "kotlin", "markdown", "matlab", "objc", "pascal", "perl",
@@ -90,13 +91,14 @@ def parse(text: str) -> Iterator[FilePatch]:
         header, *hunks = part.split("\n@@")
         names = {row[0]: row[4:] for row in header.split("\n") if row[:4] in ("--- ", "+++ ")}
         if hunks and len(names) == 2:
-            file = FilePatch(_name(names["-"]), _name(names["+"]), [], [])
+            file = FilePatch(path_in_header(names["-"]), path_in_header(names["+"]), [], [])
             for count, hunk in enumerate(hunks):
                 _read_hunk(file, count, hunk)
             yield file
 
 
-def _name(printed: str) -> str:
+def path_in_header(printed: str) -> str:
+    """The path after `---` or `+++`. It is empty on the side that has no such file."""
     return "" if printed == "/dev/null" else unquoted(printed.removesuffix("\t"))[2:]
 
 

@@ -9,7 +9,10 @@ _DIFF = ("diff-tree", "--stdin", "-r", "--no-renames", "--no-ext-diff", "--no-te
 
 
 def commit_times(repo: Repo, commits: Collection[str]) -> dict[str, int]:
-    options = ("--ignore-missing", "--no-walk", "--timestamp", "--stdin")
+    """In seconds and newest first, for those of the commits that this clone has."""
+    if not commits:
+        return {}
+    options = ("--ignore-missing", "--missing=allow-any", "--no-walk", "--timestamp", "--stdin")
     listing = repo.git("rev-list", *options, input="\n".join(commits).encode()).decode()
     return {commit: int(time) for time, commit in map(str.split, listing.splitlines())}
 

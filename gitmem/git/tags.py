@@ -29,6 +29,10 @@ def read(repo: Repo) -> list[Tag]:
     return found
 
 
+def reached_by_head(repo: Repo) -> set[str]:
+    return set((repo.text("tag", "--no-column", "--merged", "HEAD") or "").split("\n"))
+
+
 def spelled(name: str, names: Container[str]) -> str | None:
     """The tag that a person means, who may have added or left out a version's `v`."""
     return next(

@@ -1,4 +1,4 @@
-"""A repository's worktrees, and the files that git tracks in one."""
+"""A repository's worktrees and branches, and the files that git tracks."""
 
 import os
 

@@ -17,7 +17,8 @@ from gitmem.capture.agents.values import parse, string
 from gitmem.capture.other_tools import roots
 from gitmem.contract.agents import JsonObject, Step
 from gitmem.git import other_tools, trees
-from gitmem.git.other_tools import Blob, BlobReader, Stamp
+from gitmem.git.blobs import BlobReader, reading_blobs
+from gitmem.git.other_tools import Blob, Stamp
 from gitmem.git.repo import Repo
 
 MAX_TRANSCRIPT_BYTES = 200 << 20
@@ -41,7 +42,7 @@ def take_in(repo: Repo, job: Import, disabled: list[str], progress: Progress) ->
     head = repo.head()[0]
     tracked = set(trees.paths(repo, head) if head else ())
     absent = 0
-    with other_tools.reading(repo) as blobs:
+    with reading_blobs(repo) as blobs:
         conversations = _conversations(repo, blobs)
         for done, copies in enumerate(conversations):
             progress("Reading checkpoints", done, len(conversations))
@@ -83,7 +84,7 @@ def _metadata(blob: Blob | None, blobs: BlobReader) -> JsonObject:
     if not (blob and blob.size and blob.size <= _MAX_METADATA_BYTES):
         return {}
     try:
-        return parse(blobs.read([blob]))
+        return parse(blobs.read(blob.id))
     except ValueError:
         return {}
 
@@ -94,7 +95,9 @@ def _distinct(copies: list[_Copy], blobs: BlobReader, job: Import) -> Iterator[t
     for copy in sorted(copies, key=lambda copy: -copy.size):
         if copy.size > MAX_TRANSCRIPT_BYTES:
             job.complain(copy.name, f"it is over the limit of {MAX_TRANSCRIPT_BYTES:,} bytes")
-        elif not last.startswith(content := blobs.read(copy.parts)):
+            continue
+        content = b"".join(blobs.read(part.id) for part in copy.parts)
+        if not last.startswith(content):
             last = content
             yield copy, content
 

@@ -1,6 +1,7 @@
 """git-ai's notes: for each commit, the conversations up to then and the lines that they wrote."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from gitmem.capture.agents.values import MAX_BYTES, record, string, timestamp
 from gitmem.capture.other_tools import git_ai_notes, roots
 from gitmem.contract.agents import JsonObject, Step
 from gitmem.git import other_tools, reach
+from gitmem.git.blobs import BlobReader, reading_blobs
 from gitmem.git.objects import Objects
-from gitmem.git.other_tools import Blob, BlobReader, Stamp
+from gitmem.git.other_tools import Blob, Stamp
 from gitmem.git.repo import Repo
 
 _NOT_TYPED = ("This session is being continued", "Base directory for this skill", "Caveat: ")
@@ -33,7 +35,7 @@ class _Mention(NamedTuple):
 
 
 def take_in(repo: Repo, job: Import, progress: Progress) -> None:
-    tips, objects = set(other_tools.note_refs(repo).values()), Objects(repo)
+    tips = set(other_tools.note_refs(repo).values())
     notes = {
         (path.replace("/", ""), blob)
         for tip in tips
@@ -42,7 +44,7 @@ def take_in(repo: Repo, job: Import, progress: Progress) -> None:
     }
     stamps = other_tools.stamps(repo, reach.present(repo, [*tips, *(name for name, _ in notes)]))
     latest = max((stamps[tip].seconds for tip in tips), default=0)
-    with other_tools.reading(repo) as blobs:
+    with reading_blobs(repo) as blobs, closing(Objects(repo)) as objects:
         by_session = _mentions(sorted(notes, key=str), blobs, job, progress)
         for done, (session, mentions) in enumerate(by_session.items()):
             progress("Reading conversations", done, len(by_session))
@@ -51,7 +53,7 @@ def take_in(repo: Repo, job: Import, progress: Progress) -> None:
             dated = [stamps[mention.commit] for mention in here]
             first = min(dated, key=lambda stamp: stamp.seconds, default=Stamp("", latest))
             with job.reading(f"the note of {mentions[-1].commit}"):
-                found = git_ai_notes.conversations(blobs.read([mentions[-1].note]))
+                found = git_ai_notes.conversations(blobs.read(mentions[-1].note.id))
                 whole = next(one for one in found if one.session == session)
                 steps = [
                     step | {"session": session} for step in _steps(whole.messages, here, objects)
@@ -75,7 +77,7 @@ def _mentions(
             job.complain(f"the note of {commit}", f"it is over the limit of {MAX_BYTES:,} bytes")
         else:
             try:
-                conversations = git_ai_notes.conversations(blobs.read([note]))
+                conversations = git_ai_notes.conversations(blobs.read(note.id))
             except ValueError:
                 unreadable += 1
                 continue
@@ -104,7 +106,7 @@ def _steps(
 def _as_steps(messages: list[JsonObject]) -> Iterator[Step]:
     """One step for each message. Some versions of git-ai gave tools' results as the user's."""
     kinds = [string(message, "type") for message in messages]
-    followers = [after for kind, after in pairwise(kinds) if kind == "tool_use" != after]
+    followers = [after for kind, after in pairwise(kinds) if kind == "tool_use" and after != kind]
     has_results = 2 * followers.count("user") > len(followers)
     awaited, is_expansion = 0, False
     for kind, message in zip(kinds, messages, strict=True):

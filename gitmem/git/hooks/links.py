@@ -53,7 +53,7 @@ def _in_config(repo: Repo) -> list[str]:
 
 
 def _in_files(repo: Repo) -> list[str]:
-    if relay.destination(repo).resolve() != files.folder(repo).resolve():
+    if relay.is_redirected(repo):
         return [f"the hooks path was changed: core.hooksPath is {relay.hooks_path(repo)}"]
     causes = []
     for event in scripts.EVENTS:

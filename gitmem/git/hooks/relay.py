@@ -41,6 +41,11 @@ def destination(repo: Repo) -> Path:
     return files.folder(repo) if path is None else Path(repo.root or repo.git_dir, path or "/")
 
 
+def is_redirected(repo: Repo) -> bool:
+    """Whether the user's `core.hooksPath` leads away from the repository's own hooks folder."""
+    return destination(repo).resolve() != files.folder(repo).resolve()
+
+
 def wanted(repo: Repo) -> dict[Path, bytes]:
     """Each script that the folder should hold."""
     theirs = destination(repo)

@@ -60,7 +60,7 @@ def _install(repo: Repo) -> list[str]:
 
 
 def _obstacle(repo: Repo) -> str | None:
-    if relay.destination(repo).resolve() != files.folder(repo).resolve():
+    if relay.is_redirected(repo):
         return f"core.hooksPath is {relay.hooks_path(repo)}"
     return files.obstacle(repo)
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from gitmem.base import crash
 from gitmem.base.event import commit_event_id
 from gitmem.contract import fields
-from gitmem.git import attributes, changes, reach
+from gitmem.git import attributes, changes, ranges, reach
 from gitmem.git.repo import Repo
 from gitmem.index.changes.document import document
 from gitmem.index.changes.folder import ChangesFolder, Extent
@@ -18,7 +18,7 @@ from gitmem.log import forgotten
 _FIRST_BATCH = 500  # commits; batches double, so that recent history can soon be searched
 _LARGEST_BATCH = 4000
 _PER_PROCESS = 30_000  # a new git process has to fill its caches again
-_LOOK_UP_EVERY = 20
+_CHECK_ERASURE_EVERY = 20  # commits
 
 GoOn = Callable[[int, int], bool]  # is told how many commits are done, and of how many
 
@@ -47,7 +47,8 @@ class Filler:
             self._reader.close()
         self._folder.tidy()
 
-    def _waiting(self, snapshot: Snapshot) -> list[changes.Dated]:
+    def _waiting(self, snapshot: Snapshot) -> dict[str, int]:
+        """The commits that are yet to be read, newest first, with their times."""
         known = set(snapshot.values(fields.ORIGIN)).difference(snapshot.state.set_aside)
         self._unreadable &= known
         # With no parent to compare with, a shallow clone's oldest commits would seem to add all.
@@ -56,26 +57,27 @@ class Filler:
         wanted = [c for c in new - self._unreadable if reach.is_full_id(c)]
         if barred:
             wanted = [commit for commit in wanted if commit_event_id(commit) not in barred]
-        return changes.newest_first(self._repo, wanted)
+        return ranges.commit_times(self._repo, wanted)
 
-    def _fill(self, waiting: list[changes.Dated], events: int, go_on: GoOn) -> None:
-        total, size, batch = len(waiting), _FIRST_BATCH, set[str]()
+    def _fill(self, waiting: dict[str, int], events: int, go_on: GoOn) -> None:
+        total, size, in_batch = len(waiting), _FIRST_BATCH, 0
         self._save(waiting, events)
-        with closing(self._read([each.commit for each in waiting])) as stream:
+        with closing(self._read(list(waiting))) as stream:
             for done, each in enumerate(stream, 1):
                 if each.readable:
                     self._table.add(document(each, self._reader))
                 else:
                     self._unreadable.add(each.commit)
-                batch.add(each.commit)
-                is_erasing = done % _LOOK_UP_EVERY == 0 and forgotten.under_way(self._repo.store)
-                stop = not go_on(done, total) or is_erasing
-                if stop or len(batch) == size or done == total:
+                del waiting[each.commit]
+                in_batch += 1
+                stop = not go_on(done, total)
+                if done % _CHECK_ERASURE_EVERY == 0 and forgotten.under_way(self._repo.store):
+                    stop = True
+                if stop or in_batch == size or done == total:
                     self._table.commit()
                     crash.point("changes.after_commit")
-                    waiting = [dated for dated in waiting if dated.commit not in batch]
                     self._save(waiting, events)
-                    size, batch = min(2 * size, _LARGEST_BATCH), set()
+                    size, in_batch = min(2 * size, _LARGEST_BATCH), 0
                 if stop:
                     return
 
@@ -83,9 +85,9 @@ class Filler:
         for start in range(0, len(commits), _PER_PROCESS):
             yield from self._reader.read(commits[start : start + _PER_PROCESS])
 
-    def _save(self, waiting: list[changes.Dated], events: int) -> None:
+    def _save(self, waiting: dict[str, int], events: int) -> None:
         if self._unreadable:
             self._folder.unreadable.save(list(self._unreadable))
-        since = waiting[0].time if waiting else 0
+        since = next(iter(waiting.values()), 0)
         extent = Extent(events, len(waiting), since, len(self._unreadable))
         self._folder.save_extent(self._table, extent)

@@ -31,10 +31,10 @@ class Reader:
     def __init__(self, repo: Repo, redactor: Redactor) -> None:
         self._repo, self._redactor = repo, redactor
         self._attributes = Attributes(repo)
-        self.counts = lru_cache(50_000)(self._counts)
+        self._wanted = lru_cache(50_000)(self._is_indexed)
 
     def read(self, commits: Sequence[str]) -> Generator[changes.Changes, None, None]:
-        return changes.read(self._repo, commits, self.counts)
+        return changes.read(self._repo, commits, self._wanted)
 
     def masked(self, lines: str) -> str:
         """It takes a file's lines as one text, since a secret may span several."""
@@ -48,7 +48,7 @@ class Reader:
     def close(self) -> None:
         self._attributes.close()
 
-    def _counts(self, path: str) -> bool:
+    def _is_indexed(self, path: str) -> bool:
         name, private = path.rpartition("/")[2].lower(), self._redactor.files
         if name in _LOCK_FILES or name.endswith(_LOCK_ENDINGS):
             return False

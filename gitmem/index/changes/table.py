@@ -3,8 +3,8 @@
 `added` and `removed` hold the names of which some file gained or lost occurrences, and `kept` the
 other names on changed lines. `words` and `prose` are stemmed, and serve the ranking.
 
-To save disk, the three share one field, in which a mark follows each name, and a commit's id is cut
-into numbers.
+To save disk, `added`, `removed` and `kept` share one field, in which a mark follows each name, and
+a commit's id is cut into numbers.
 """
 
 import os

@@ -117,8 +117,8 @@ class Embedding:
         for seq in sorted(seqs):
             if line := log.get(seq):
                 event = restated(from_line(line))
+                restates = event.id if re.fullmatch("[0-9a-f]{16}", event.id) else files.NO_ID.hex()
                 for passage in passages(event, self._kinds[event.kind].weight):
-                    restates = event.id if re.fullmatch("[0-9a-f]{16}", event.id) else "0" * 16
                     keys.append((seq, id_of_line(line), restates))
                     texts.append(passage)
         if not texts:

@@ -20,8 +20,8 @@ _KEY = np.dtype([("seq", "<i8"), ("id", ">u8"), ("restates", ">u8")])
 _ONE = 32767
 _BLOCK = 512  # rows that fit in the processor's cache as floats
 _FEW_ROWS = 20_000  # a sketch does not pay below this
-_SHORTLIST = 1500  # rows whose estimate is checked, and
-_PER_RESULT = 6  # so many more for each result
+_SHORTLIST = 1500  # rows whose estimate is checked, at the least
+_PER_RESULT = 6  # more rows of the shortlist for each result
 _SAMPLING = 16
 _DOUBTFUL = 200  # rows past the k-th that their low bytes might still bring in
 

@@ -2,7 +2,7 @@
 
 import re
 
-from gitmem.base.event import Event, parents
+from gitmem.base.event import parents
 from gitmem.contract import fields
 from gitmem.index import analysis, queries, query_terms
 from gitmem.index.documents import origin
@@ -10,7 +10,7 @@ from gitmem.index.ranking import Ranked
 from gitmem.index.snapshot import Snapshot
 from gitmem.search.modes.prose import FORM, STOP_WORDS
 from gitmem.search.request import Answer
-from gitmem.status import outcome
+from gitmem.status import gone, outcome
 from gitmem.vql.conditions import Match
 from gitmem.workspace.workspace import Workspace
 
@@ -66,15 +66,10 @@ def _oldest(
         if not (event and origin(event)) or len(parents(event)) > 1:
             continue
         is_titled = _has_together(event.title, wanted)
-        is_new = any(_has_together(path, named) for path in _created(event))
+        is_new = any(_has_together(path, named) for path in gone.changed(event, "A"))
         if (is_titled or is_new) and not outcome.of_commit(workspace, snapshot, event):
             return None if re.match(_UPKEEP, event.title) else (time, seq)
     return None
-
-
-def _created(commit: Event) -> list[str]:
-    changes = str(commit.data.get("changes", ""))
-    return [path for path, change in zip(commit.files, changes, strict=False) if change == "A"]
 
 
 def _has_together(text: str, wanted: set[str]) -> bool:

@@ -94,4 +94,6 @@ def _passages(hit: Hit, allowed: int) -> str:
     for start, stop in sorted(chosen):
         shown += (_GAP if text[at:start].strip() else text[at:start][:1]) + text[start:stop]
         at = stop
-    return (shown + _GAP * bool(text[at:].strip())).strip()
+    if text[at:].strip():
+        shown += _GAP
+    return shown.strip()

@@ -24,7 +24,7 @@ _PROMPT = (
     "Write two sentences from a software project's commit message or notes that answer this "
     "question. Make up the details.\n\nQuestion: {}\n\nAnswer:"
 )
-_TIMEOUT = 60.0
+_TIMEOUT_S = 60.0
 _MAX_CHARACTERS = 2000
 _MAX_REPLY = 1 << 20
 _FIRST_HITS = 3
@@ -82,9 +82,9 @@ def _from_command(command: str, prompt: str) -> str:
         command, shell=True, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0
     ) as process:
         try:
-            out, err = process.communicate(prompt.encode(errors="replace"), _TIMEOUT)
+            out, err = process.communicate(prompt.encode(errors="replace"), _TIMEOUT_S)
         except subprocess.TimeoutExpired:
-            raise GitmemError(f"hyde.command gave no answer in {_TIMEOUT:.0f} seconds") from None
+            raise GitmemError(f"hyde.command gave no answer in {_TIMEOUT_S:.0f} seconds") from None
         finally:
             if process.returncode is None:
                 with suppress(ProcessLookupError):
@@ -131,7 +131,7 @@ def _post(url: str, key: str, body: dict[str, object]) -> tuple[int, bytes]:
     try:
         request = urllib.request.Request(url, json.dumps(body).encode(), headers)
         try:
-            reply = urllib.request.build_opener(_NoRedirects).open(request, timeout=_TIMEOUT)
+            reply = urllib.request.build_opener(_NoRedirects).open(request, timeout=_TIMEOUT_S)
         except HTTPError as refusal:
             reply = refusal
         with reply:

@@ -42,8 +42,10 @@ def _merged(request: Request, found: dict[str, Results]) -> Results:
         if results or not any(found.values()):
             merged.hints += [f"in {root}: {hint}" for hint in results.hints]
         for name, value in results.details.items():
-            earlier = int(merged.details.get(name, 0)) if name in _COUNTS else 0
-            merged.details[name] = earlier + int(value) if name in _COUNTS else value
+            if name in _COUNTS:
+                merged.details[name] = int(merged.details.get(name, 0)) + int(value)
+            else:
+                merged.details[name] = value
     if "fused" in merged.details:
         merged.details.pop("any_word", None)
     merged.sort(key=lambda hit: (hit.score, times.from_iso(hit.event.time)), reverse=True)

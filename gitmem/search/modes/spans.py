@@ -104,5 +104,5 @@ def _release(workspace: Workspace, typed: str) -> str | None:
 
 def _latest(workspace: Workspace) -> str | None:
     """The newest release that HEAD has."""
-    reached = (workspace.repo.text("tag", "--no-column", "--merged", "HEAD") or "").split("\n")
+    reached = tags.reached_by_head(workspace.repo)
     return next((name for name in reversed(shipping(workspace).tags()[0]) if name in reached), None)

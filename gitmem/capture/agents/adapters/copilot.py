@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # It runs Claude Code's hooks too, under their names and with fields in snake case.
 _AS_CLAUDE = {"userpromptsubmit": "userpromptsubmitted", "stop": "agentstop"}
 _NOT_TYPED = ("<system_notification>", "<system_reminder>", "<skill-context")
-_FLUSH_SECONDS = 1.0
+_FLUSH_S = 1.0
 _FAMILIES = (
     "session", "assistant", "system", "subagent", "tool", "hook", "user", "permission", "skill",
     "abort", "model",
@@ -154,7 +154,7 @@ def _await_reply(transcript: str) -> None:
 
     After a short session there may be only its folder yet.
     """
-    end = time.monotonic() + _FLUSH_SECONDS
+    end = time.monotonic() + _FLUSH_S
     while os.path.isdir(os.path.dirname(transcript)) and time.monotonic() < end:
         line = _last_message(transcript, "assistant.message", "user.message")
         final = not record(line.get("data")).get("toolRequests")

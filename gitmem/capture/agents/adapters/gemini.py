@@ -39,7 +39,7 @@ _NOT_TYPED = (
     "Here is a summary of changes in the user's editor context",
 )  # fmt: skip
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
-_TRAILERS = ("Error: ", "Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ")
+_TRAILERS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ")
 _ATTACHED = "--- Content from referenced files ---"
 
 
@@ -60,14 +60,16 @@ def hear(payload: JsonObject, event: str) -> Call | None:
         step: Step = {"kind": "session", "text": string(payload, "source") or "startup"}
         return call | {"steps": [step], "tell": ["start"]}
     if event == "BeforeAgent":
-        step = {"kind": "prompt", "text": _typed(string(payload, "prompt"))}
+        step = {"kind": "prompt", "text": typed(string(payload, "prompt"))}
         summary = _latest_summary(string(payload, "transcript_path"))
         return call | {"steps": [step], "tell": ["prompt"], "compacted": summary}
     if event == "BeforeTool":
         return call | {"before": tool}
     if event == "AfterTool":
         response = record(payload.get("tool_response"))
-        ended = _ended(tool, words_of(response.get("llmContent")), bool(response.get("error")))
+        ended = finished_step(
+            tool, words_of(response.get("llmContent")), bool(response.get("error"))
+        )
         return call | {"steps": [ended], "tell": ["error", "edit"]}
     if event == "AfterAgent":
         reply = string(payload, "prompt_response").replace("[no response text]", "")
@@ -153,7 +155,7 @@ def _is_summary(message: JsonObject) -> bool:
 def _steps(message: JsonObject) -> Iterator[Step]:
     content, time = message.get("content"), timestamp(message.get("timestamp"))
     if message["type"] == "user":
-        yield {"kind": "prompt", "text": _typed(words_of(content)), "time": time}
+        yield {"kind": "prompt", "text": typed(words_of(content)), "time": time}
     elif message["type"] == "gemini":
         parts = [part for part in records(content) if not part.get("thought")]
         yield {"kind": "reply", "text": words_of(parts or content), "time": time}
@@ -162,7 +164,7 @@ def _steps(message: JsonObject) -> Iterator[Step]:
             responses = [record(result.get("response")) for result in results]
             output = "\n".join(string(response, "output", "error") for response in responses)
             tool: ToolUse = {"tool": string(use, "name"), "input": use.get("args")}
-            step = _ended(tool, output, use.get("status") != "success")
+            step = finished_step(tool, output, use.get("status") != "success")
             if use.get("status") == "cancelled":  # no hook reports it, so its id can be used
                 step["call"] = string(use, "id")
             yield step | {"time": timestamp(use.get("timestamp", time))}
@@ -177,7 +179,7 @@ def _one_reply(said: list[Step]) -> Iterator[Step]:
     said.clear()
 
 
-def _ended(tool: ToolUse, output: str, failed: bool) -> Step:
+def finished_step(tool: ToolUse, output: str, failed: bool) -> Step:
     output = _without_context(output).strip().removeprefix("<untrusted_context>")
     output = output.removesuffix("</untrusted_context>").strip()
     if tool["tool"] == "exit_plan_mode" and output.startswith("Plan approved"):
@@ -186,7 +188,7 @@ def _ended(tool: ToolUse, output: str, failed: bool) -> Step:
     if tool["tool"] == "run_shell_command" and "Output: " in output:
         lines = output.partition("Output: ")[2].split("\n")
         status = None if failed or record(tool["input"]).get("is_background") else 0
-        for start in reversed(_TRAILERS[1:]):
+        for start in reversed(_TRAILERS):
             if lines[1:] and lines[-1].startswith(start):
                 value = lines.pop().removeprefix(start)
                 if start == "Exit Code: ":
@@ -211,7 +213,7 @@ def _plan(approval: str) -> str:
     return _small_file(path) if path.endswith(".md") else ""
 
 
-def _typed(text: str) -> str:
+def typed(text: str) -> str:
     """A prompt without what hooks added, and without the files that `@` attached."""
     text = _without_context(text).partition(_ATTACHED)[0].strip()
     return "" if text.startswith(_NOT_TYPED) else text

@@ -99,8 +99,8 @@ def _ended(tool: ToolUse, output: str, failed: bool) -> Step:
     if tool["tool"] == "exit_plan_mode" and not failed and output.startswith("User approved"):
         return {"kind": "contract", "text": string(record(tool["input"]), "plan")}
     output = output.partition("\n\n" + OFFER_START)[0]  # in a transcript, advice follows
-    return gemini._ended(tool, output, failed)
+    return gemini.finished_step(tool, output, failed)
 
 
 def _typed(text: str) -> str:
-    return claude.typed(gemini._typed(text.partition("<qwen:user-prompt-submit-context>")[0]))
+    return claude.typed(gemini.typed(text.partition("<qwen:user-prompt-submit-context>")[0]))

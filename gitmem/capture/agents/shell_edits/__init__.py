@@ -33,11 +33,8 @@ def note_path(store: Store, session: str, command: str) -> str:
 def in_text(step: Step, command: str, folder: str) -> list[Written]:
     """What the text of a command that ran shows it to write."""
     refused = step.get("failed") and step.get("exit") is None
-    if (
-        refused
-        or step.get("unfinished")
-        or not ("tee " in command or ">" in command.replace("2>", ""))
-    ):
+    may_write = "tee " in command or ">" in command.replace("2>", "")
+    if refused or step.get("unfinished") or not may_write:
         return []
     from gitmem.capture.agents.shell_edits import stated
 

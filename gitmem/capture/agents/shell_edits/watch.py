@@ -82,7 +82,7 @@ class Watch:
             "reflog": tree.reflog_size(), "stashes": tree.stashes(), "stamps": {}, "lines": {},
         }  # fmt: skip
         room = MAX_NOTED_BYTES
-        for path in sorted(tree.differing(), key=lambda path: not _names(self._command, path)):
+        for path in sorted(tree.differing(), key=lambda path: not _mentions(self._command, path)):
             tree.check_time()
             before["stamps"][path] = self._stamp(path)
             if room > 0 and not self._private.covers(path, self._root):
@@ -106,7 +106,7 @@ class Watch:
         if duration_ms is not None:  # the command may have waited long for approval
             start = max(start, now - duration_ms * 1_000_000 - _HOOK_START_NS)
         changed = self._changed(before, start)
-        named = [path for path in changed if _names(self._command + output, path)]
+        named = [path for path in changed if _mentions(self._command + output, path)]
         paths = named if now - start > LONG_S * 10**9 or len(changed) > MAX_FILES else list(changed)
         texts = self._new_lines(before, paths[:MAX_FILES])
         return [
@@ -137,7 +137,7 @@ class Watch:
             return {}
         revisions, staged = self._sources(before)
         gone = [path for path in before["lines"] if not self._stamp(path)]
-        copied = [path for path in before["lines"] if _names(self._command, path)]
+        copied = [path for path in before["lines"] if _mentions(self._command, path)]
         ids = {path: blob_id(content, before["head"] or "") for path, content in contents.items()}
         names = [f"{revision}:{path}" for path in contents for revision in revisions]
         blobs = self._tree.blobs([*names, *ids.values()], MAX_FILE_BYTES)
@@ -201,7 +201,7 @@ class Watch:
                 pass
 
 
-def _names(text: str, path: str) -> bool:
+def _mentions(text: str, path: str) -> bool:
     return os.path.basename(path) in text
 
 
