@@ -49,12 +49,10 @@ class Reader:
         self._attributes.close()
 
     def _is_indexed(self, path: str) -> bool:
-        name, private = path.rpartition("/")[2].lower(), self._redactor.files
+        name = path.rpartition("/")[2].lower()
         if name in _LOCK_FILES or name.endswith(_LOCK_ENDINGS):
             return False
-        if private and private.named_in([path], [private.root]):
-            return False
-        return not self._attributes.is_generated(path)
+        return not (self._redactor.is_private(path) or self._attributes.is_generated(path))
 
 
 def is_prose(path: str) -> bool:
