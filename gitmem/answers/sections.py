@@ -1,9 +1,14 @@
 """Putting plugins' sections into the reply of `why` or `summary`."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from gitmem.contract.plugin_types import Section
-from gitmem.contract.replies import CommitsSummary, WhyReply
+
+if TYPE_CHECKING:
+    from gitmem.contract.replies import CommitsSummary, WhyReply
 
 
 def add_sections(reply: WhyReply | CommitsSummary, sections: Iterable[Section]) -> None:

@@ -1,26 +1,30 @@
 """What a range of commits carries. Plugins add the sections."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from typing import TYPE_CHECKING
 
 from gitmem.answers.sections import add_sections
 from gitmem.base import times
 from gitmem.base.errors import UsageError
 from gitmem.base.event import Event, commit_event_id, dump_json
 from gitmem.contract import fields
-from gitmem.contract.conversations import SessionJson
 from gitmem.contract.event_json import event_json
 from gitmem.contract.plugin_types import Section, Work
-from gitmem.contract.replies import CommitsSummary, SummaryReply
 from gitmem.git import reach
 from gitmem.git.repo import Repo
-from gitmem.index.queries import combine, having
+from gitmem.index.queries import Query, combine, having
 from gitmem.index.snapshot import Snapshot
 from gitmem.links.edits import edits_in, prompts_of
-from gitmem.search.filters import Filters
 from gitmem.status import branches
 from gitmem.vql.conditions import Condition, Every, Match
 from gitmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:  # these would slow the hook before a push
+    from gitmem.contract.conversations import SessionJson
+    from gitmem.contract.replies import CommitsSummary, SummaryReply
+    from gitmem.search.filters import Filters
 
 MAX_COMMITS = 2000  # of a longer range, only the latest are summarised
 
@@ -45,6 +49,7 @@ def of_period(
 ) -> SummaryReply:
     """The commits and conversations of a time or a person: on any branch, or within a range."""
     from gitmem.answers.conversations import listing
+    from gitmem.search.filters import Filters
 
     filters, wanted = Filters(workspace, snapshot, times.now()), list[Condition]()
     if since is not None:
@@ -69,8 +74,7 @@ def of_period(
     spoken = snapshot.query(Every(Match(fields.KIND, "prompt", "reply"), *wanted))
     sessions = listing.matching(workspace, snapshot, spoken, _MAX_SESSIONS)["sessions"]
     if name != "--all":
-        held = (snapshot.query(Match(fields.ORIGIN, *each["commits"])) for each in sessions)
-        sessions = list(compress(sessions, [snapshot.places(combine([query, q])) for q in held]))
+        sessions = [each for each in sessions if _has_commit_in(snapshot, each, query)]
     lines = [f"{each['id'][:8]} {each['title']}{_outcome(each)}" for each in sessions]
     add_sections(reply, [Section("sessions", "Conversations", list(sessions), lines)])
     return reply
@@ -87,6 +91,11 @@ def _by(repo: Repo, snapshot: Snapshot, filters: Filters, author: str) -> Condit
         raise UsageError("git does not know who you are; set user.name and user.email")
     names = snapshot.values(fields.AUTHOR)
     return Match(fields.AUTHOR, *(name for name in names if address(name) == address(user)))
+
+
+def _has_commit_in(snapshot: Snapshot, session: SessionJson, commits: Query) -> bool:
+    its_own = snapshot.query(Match(fields.ORIGIN, *session["commits"]))
+    return bool(snapshot.places(combine([commits, its_own])))
 
 
 def _outcome(session: SessionJson) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from gitmem.base import times
 from gitmem.base.event import Event, strings
 from gitmem.base.lines import line_hashes
 from gitmem.base.text import decode
@@ -39,9 +40,7 @@ class Edit(NamedTuple):
 class Candidate(NamedTuple):
     edit: Edit
     relation: int
-    still_there: Collection[
-        str
-    ] = ()  # the hashes that are still in another file: copies, not moves
+    still_there: Collection[str] = ()  # hashes that the other file still has: copies, not moves
 
 
 class Finder:
@@ -88,18 +87,24 @@ class Finder:
         )
 
     def _newest(self, condition: Condition, limit: int) -> Iterator[Edit]:
+        """In order of arrival. Most often they are so few that one search finds them all."""
         snapshot = self._snapshot
         query = snapshot.query(condition)
-        count = min(limit, snapshot.count(query))  # knowing it spares the ranking a second try
-        for _, millis, seq, _ in ranking.newest(snapshot, query, count) if count else ():
+        seqs = snapshot.best_lines(query, limit + 1)
+        if len(seqs) > limit:
+            seqs = [found.seq for found in ranking.newest(snapshot, query, limit)]
+        for seq in sorted(set(seqs) - snapshot.hidden):
             if seq not in self._edits:
-                event = snapshot.event(seq)
-                hashes = list(filter(_HASH, strings(event.data.get("lines")))) if event else []
-                self._edits[seq] = None
-                if event and hashes and event.files:
-                    self._edits[seq] = Edit(event, millis // 1000, seq, event.files[0], hashes)
+                self._edits[seq] = self._read(seq)
             if edit := self._edits[seq]:
                 yield edit
+
+    def _read(self, seq: int) -> Edit | None:
+        if not ((event := self._snapshot.event(seq)) and event.files):
+            return None
+        if not (hashes := list(filter(_HASH, strings(event.data.get("lines"))))):
+            return None
+        return Edit(event, times.from_iso(event.time) // 1000, seq, event.files[0], hashes)
 
     def _despite_date(self, patch: Patch, condition: Condition) -> list[Edit]:
         """A date can be set back. What was logged between a commit and its parent precedes it."""

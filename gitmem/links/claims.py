@@ -85,7 +85,7 @@ class Matcher:
             return False
         edits = [match.candidate.edit for match in matches]
         since = Period(min(edit.seconds for edit in edits) * 1000, patch.time * 1000 + 999)
-        files = Match(fields.FILE, file.path, *{edit.path for edit in edits})
+        files = Match(fields.FILE, *{file.path, *(edit.path for edit in edits)})
         others = Match(fields.KIND, "commit") & files & since & ~Match(fields.ORIGIN, patch.commit)
         return self._snapshot.count(self._snapshot.query(others)) > 0
 

@@ -1,8 +1,9 @@
 """The decisions in `why` and in a summary."""
 
 import re
+from datetime import UTC, datetime
 
-from gitmem import Condition, Event, Match, Memory, Section, Work
+from gitmem import Condition, Event, Match, Memory, Period, Section, Work
 from gitmem_decisions import scope
 from gitmem_decisions.record import texts
 from gitmem_decisions.scope import Labelled
@@ -54,13 +55,17 @@ def _during(work: Work, memory: Memory) -> Condition:
         return Match("decision")
     inside = {commit.commit for commit in work.commits}
     parents = {p for commit in work.commits for p in texts(commit.data.get("parents"))} - inside
-    times = [commit.time for commit in work.commits]
+    times = [_millis(commit) for commit in work.commits]
     bases = memory.find(Match("origin", *parents), limit=1)
-    period = [f"since:{min(bases[0].time, *times)}"] if bases else []
-    if memory.head()[0] not in inside:
-        period.append(f"until:{max(times)}")
+    start = min(_millis(bases[0]), *times) if bases else None
+    end = None if memory.head()[0] in inside else max(times)
     found = Match("branch", *(commit.branch for commit in work.commits if commit.branch))
-    return found & Match("decision.is", "recorded") & memory.where(" ".join(period))
+    return found & Match("decision.is", "recorded") & Period(start, end)
+
+
+def _millis(event: Event) -> int:
+    moment = datetime.fromisoformat(event.time)
+    return round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1000)
 
 
 def _section(key: str, title: str, found: list[Labelled]) -> Section:

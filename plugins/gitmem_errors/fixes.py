@@ -1,6 +1,6 @@
 """What fixed an error: the edits, files and commit between its last failure and the pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitmem import Event, Match, Memory, Period
@@ -73,10 +73,26 @@ def fixes(memory: Memory, fingerprint: str) -> Iterator[Fix]:
 
 
 def fix_between(memory: Memory, failure: Mark, passed: Mark) -> Fix:
-    ends = {e.id: e for e in memory.find(Match("id", failure.id, failure.run, passed.id))}
-    error, check = ends[failure.id], ends[passed.id]
-    failed = ends.get(failure.run, error)
-    edits = _edits(memory, failed, check)
+    return next(fixes_at(memory, [failure], passed))
+
+
+def fixes_at(memory: Memory, failures: Sequence[Mark], passed: Mark) -> Iterator[Fix]:
+    """The fix of each of the failures that one pass ended. What they share is read once."""
+    ids = {id for failure in failures for id in (failure.id, failure.run)} | {passed.id}
+    events = {event.id: event for event in memory.find(Match("id", *ids))}
+    check = events[passed.id]
+    runs = [events.get(failure.run, events[failure.id]) for failure in failures]
+    ends = {check.id, *(run.id for run in runs)}
+    during = Period(min(millis(run.time) for run in runs), millis(check.time))
+    wanted = (Match("kind", "edit") & during) | Match("id", *ends)
+    timeline = memory.find(wanted, limit=_MAX_EVENTS + len(ends))
+    for failure, failed in zip(failures, runs, strict=True):
+        edits = _edits(timeline, failed, check)
+        fix = _fix(memory, events[failure.id], failed, check, edits)
+        yield fix._replace(repair=(failure, passed))
+
+
+def _fix(memory: Memory, error: Event, failed: Event, check: Event, edits: list[Event]) -> Fix:
     commits = _commits_between(memory, failed, check)
     files = [path for edit in edits for path in edit.files]
     since = edits[-1] if edits else check
@@ -95,16 +111,13 @@ def fix_between(memory: Memory, failure: Mark, passed: Mark) -> Fix:
             commit = candidates.pop()
     files = list(dict.fromkeys(files))[:_MAX_FILES]
     id = commit.commit if commit else None
-    return Fix(
-        error, check.time, check, edits, files, commit, id, (*candidates,), (failure, passed)
-    )
+    return Fix(error, check.time, check, edits, files, commit, id, tuple(candidates))
 
 
-def _edits(memory: Memory, failed: Event, check: Event) -> list[Event]:
+def _edits(timeline: list[Event], failed: Event, check: Event) -> list[Event]:
     """Oldest first. Another agent's edits count only if the agents that ran the check made none."""
-    ends = Match("id", failed.id, check.id)
-    during = Period(millis(failed.time), millis(check.time))
-    found = memory.find((Match("kind", "edit") & during) | ends, limit=_MAX_EVENTS)
+    ends = (failed.id, check.id)
+    found = [event for event in timeline if event.kind == "edit" or event.id in ends][:_MAX_EVENTS]
     start = found.index(check) if check in found else -1
     found = found[start + 1 : found.index(failed) if failed in found else None]
     edits = [edit for edit in reversed(found) if _on_same_branch(edit, failed, check)]

@@ -15,6 +15,8 @@ READING = 3  # of the rules that find errors in a run
 _NEW_BRANCHES = 3
 _LEAST_SPAN_DIGITS = 9  # of milliseconds, which is eleven days
 
+_ByBranch = dict[str, list[str]]  # the stamps of one check's passes
+
 
 class Mark(NamedTuple):
     """A failure or a pass. `run` is the command's event, by which marks of one time are ordered."""
@@ -66,7 +68,7 @@ class ErrorHistory:
         self._retired = memory.ids_with("retired")
         self._values: dict[str, dict[str, list[str]]] = {}
         self._whole: set[str] = set()
-        self._passes: dict[tuple[str, tuple[str, ...]], dict[str, list[str]]] = {}
+        self._passes: dict[str, dict[tuple[str, ...], _ByBranch]] = {}  # by check and spans
         self._arrivals: dict[int, dict[str, int]] = {}
 
     def fingerprints(self) -> list[str]:
@@ -107,7 +109,7 @@ class ErrorHistory:
             latest = [last] if last else self.shared(fingerprint)[-1:]
             if any(mark.id in self._retired for mark in latest):
                 return "retired"
-        return "open" if last and not self._pass_after(fingerprint, last) else "fixed"
+        return "open" if last and not self._has_passed(fingerprint, last) else "fixed"
 
     def failures(self, fingerprint: str) -> Iterator[Mark]:
         """Newest first."""
@@ -160,19 +162,34 @@ class ErrorHistory:
 
     def _pass_after(self, fingerprint: str, failure: Mark) -> Mark | None:
         first = None
-        for key in self._of("error.check", fingerprint):
-            for marks in self._passes_that_count(key, failure):
+        for mark in self._passes_after(self._of("error.check", fingerprint), failure):
+            if not first or self._precedes(mark, first):
+                first = mark
+        return first
+
+    def _has_passed(self, fingerprint: str, failure: Mark) -> bool:
+        """Any pass will do, so the checks that have been read already are tried first."""
+        keys = sorted(self._of("error.check", fingerprint), key=lambda key: key not in self._passes)
+        return any(self._passes_after(keys, failure))
+
+    def _passes_after(self, keys: list[str], failure: Mark) -> Iterator[Mark]:
+        """Each check's next pass on each branch that counts; several if their times tie."""
+        spans = self._spans_since(failure.time) if keys else ()
+        for key in keys:
+            for marks in self._passes_that_count(key, failure, spans):
+                first = None
                 for at in range(bisect_left(marks, f"{failure.time:015}"), len(marks)):
                     mark = _mark(marks[at])
                     if first and mark.time > first.time:
                         break
-                    if self._precedes(failure, mark) and (not first or self._precedes(mark, first)):
-                        first = mark
-        return first
+                    if self._precedes(failure, mark):
+                        yield (first := mark)
 
-    def _passes_that_count(self, key: str, failure: Mark) -> Iterator[list[str]]:
+    def _passes_that_count(
+        self, key: str, failure: Mark, spans: tuple[str, ...]
+    ) -> Iterator[list[str]]:
         """The check's passes on the failure's branch, or on one that was started after it."""
-        passes = self._passes_by_branch(key, self._spans_since(failure.time))
+        passes = self._passes_by_branch(key, spans)
         if any(branch not in (failure.branch, "") for branch in passes):
             passes = self._passes_by_branch(key, ())  # to see when the other branches began
         tries = _NEW_BRANCHES
@@ -197,17 +214,18 @@ class ErrorHistory:
         runs = self._memory.find(Match("kind", "check", "tool"), limit=1)
         return millis(runs[0].time) if runs else 0
 
-    def _passes_by_branch(self, key: str, spans: tuple[str, ...]) -> dict[str, list[str]]:
+    def _passes_by_branch(self, key: str, spans: tuple[str, ...]) -> _ByBranch:
         """With no spans, all of them."""
-        if (key, spans) not in self._passes:
+        known = self._passes.setdefault(key, {})
+        if spans not in known:
             values = [] if spans else self._of("error.passed", key)
             for span in spans:
                 found = self._memory.values("error.passed", f"{key} {span}")
                 values += [value[len(key) + 1 :] for value in found]
-            grouped = self._passes[key, spans] = {}
+            grouped = known[spans] = {}
             for value in values:
                 grouped.setdefault(value.rpartition(" ")[2], []).append(value)
-        return self._passes[key, spans]
+        return known[spans]
 
     def _precedes(self, first: Mark, second: Mark) -> bool:
         if first.time != second.time:

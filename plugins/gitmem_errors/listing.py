@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from gitmem import Condition, Match, Memory, UsageError
+from gitmem import Condition, Event, Match, Memory, UsageError
 from gitmem_errors import worth
 from gitmem_errors.fixes import Fix, fixes
 from gitmem_errors.history import ErrorHistory
@@ -39,7 +39,8 @@ def entry(memory: Memory, fingerprint: str, fix: Fix | None = None) -> ErrorRepl
     history = memory.cached(ErrorHistory)
     status, last = history.status(fingerprint), next(history.failures(fingerprint), None)
     fix = fix or next(fixes(memory, fingerprint), None)
-    event = memory.get((last or history.shared(fingerprint)[-1]).id)
+    id = (last or history.shared(fingerprint)[-1]).id
+    event = fix.error if fix and fix.error.id == id else _event(memory, id)
     minor = worth.of_open(event) if status == "open" else None
     if status == "fixed" and fix and fix.repair:
         minor = worth.of_fixed(memory, fix.error, *fix.repair)
@@ -55,6 +56,12 @@ def entry(memory: Memory, fingerprint: str, fix: Fix | None = None) -> ErrorRepl
         "branch": event.branch,
         "minor": minor,
     }
+
+
+def _event(memory: Memory, id: str) -> Event:
+    """`get` also gives a hidden event, but loads much that the hook before a push does not need."""
+    found = memory.find(Match("id", id))
+    return found[0] if found else memory.get(id)
 
 
 def last_fix(memory: Memory, fingerprint: str) -> dict[str, object]:

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
-from gitmem import Event, Match, Memory, Period, Work
+from gitmem import Condition, Event, Match, Memory, Period, Work
 from gitmem_errors import worktree
-from gitmem_errors.fixes import COMMIT_WITHIN, Fix, fix_between, head_of
+from gitmem_errors.fixes import COMMIT_WITHIN, Fix, fixes_at, head_of
 from gitmem_errors.history import FIX, ErrorHistory, Mark, fingerprint, millis
 
 _MAX_WORK = 20
@@ -26,16 +26,13 @@ class _Repair(NamedTuple):
 def fixed_by(memory: Memory, work: Work) -> dict[str, Fix]:
     pieces = [*work.commits, *work.edits]
     ids, found = {piece.id for piece in pieces}, dict[str, Fix]()
-    if not memory.find(Match("kind", "error", FIX), limit=1):
-        return found
     repairs = list(islice(_repairs_before(memory, pieces), _MAX_REPAIRS))
-    for error, failure, passed in _touching(memory, work, repairs):
-        if (key := fingerprint(error)) in found:
-            continue
-        fix = fix_between(memory, failure, passed)
-        holds_all = bool(fix.candidates) and all(commit.id in ids for commit in fix.candidates)
-        if holds_all or any(event and event.id in ids for event in (fix.commit, *fix.edits)):
-            found[key] = fix
+    for passed, together in groupby(_touching(memory, work, repairs), lambda r: r.passed):
+        failures = [r.failure for r in together if fingerprint(r.error) not in found]
+        for fix in fixes_at(memory, failures, passed) if failures else ():
+            holds_all = bool(fix.candidates) and all(commit.id in ids for commit in fix.candidates)
+            if holds_all or any(event and event.id in ids for event in (fix.commit, *fix.edits)):
+                found.setdefault(fingerprint(fix.error), fix)
     commits = Match("commit", *(commit.commit or "" for commit in work.commits))
     for record in memory.find(Match("kind", FIX) & commits, limit=_MAX_SHARED):
         shared = Fix(record, record.time, None, [], record.files, None, record.commit)
@@ -54,11 +51,14 @@ def _repairs_before(memory: Memory, pieces: list[Event]) -> Iterator[_Repair]:
         if (wanted := _NEARBY - sum(seen <= time for seen in nearby.values())) < 1:
             continue
         before = Match("kind", "error") & Period(None, time) & ~Match("id", *nearby)
-        for error in memory.find(before, limit=wanted):
+        errors = memory.find(before, limit=wanted)
+        for error in errors:
             nearby[error.id] = millis(error.time)
             repair = history.repair_of(fingerprint(error), error.id)
             if repair and repair[1].time >= times[-1] - COMMIT_WITHIN:
                 yield _Repair(error, *repair)
+        if len(errors) < wanted:  # there are no earlier ones
+            return
 
 
 def _touching(memory: Memory, work: Work, repairs: list[_Repair]) -> Iterator[_Repair]:
@@ -69,10 +69,10 @@ def _touching(memory: Memory, work: Work, repairs: list[_Repair]) -> Iterator[_R
     span = Period(min(r.failure.time for r in repairs), max(r.passed.time for r in repairs))
     edits = memory.find(Match("kind", "edit") & Match("file", *files) & span, limit=_MAX_EDITS)
     times = sorted(millis(event.time) for event in (*work.commits, *work.edits, *edits))
-    noted = Match("id", *(r.failure.run for r in repairs)) & Match("error.head", "noted")
-    runs = {
-        run.id: run for run in memory.find(noted | Match("id", *(r.passed.id for r in repairs)))
-    }
+    wanted: Condition = Match("id", *{r.passed.id for r in repairs})
+    if memory.values("error.head"):  # a failing run matters only if it noted HEAD
+        wanted |= Match("id", *{r.failure.run for r in repairs}) & Match("error.head", "noted")
+    runs = {run.id: run for run in memory.find(wanted)}
     for repair in repairs:
         at = bisect_left(times, repair.failure.time // 1000 * 1000)
         ends = [runs.get(repair.failure.run, repair.error), runs[repair.passed.id]]
