@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from gitmem import Advice, Event, Match, Memory
-from gitmem_errors import worth
-from gitmem_errors.fixes import fixes
+from gitmem_errors.fixes import Fix, fixes
 from gitmem_errors.history import ErrorHistory, fingerprint
 
 _MAX_RECENT = 100
@@ -24,13 +23,14 @@ def open_errors(memory: Memory, branch: str | None, *, incidental: bool = False)
 
 
 def at_start(memory: Memory) -> Iterator[Advice]:
+    from gitmem_errors import worth
+
     for error in islice(open_errors(memory, memory.head()[1]), _MAX_OPEN):
         if not worth.of_open(error):
             yield Advice(error, f"still open; its history is error:{fingerprint(error)}")
 
 
 def at_failure(memory: Memory, run: Event) -> Iterator[Advice]:
-    from gitmem_errors.fix_lines import quote
     from gitmem_errors.runs import errors_of
 
     told = set[str]()
@@ -40,13 +40,17 @@ def at_failure(memory: Memory, run: Event) -> Iterator[Advice]:
             useful = (fix for fix in islice(fixes(memory, key), 10) if fix.files or fix.commit_id)
             if key not in told and (fix := next(useful, None)):
                 told.add(key)
-                note = f"fixed on {fix.time[:10]} by {fix.describe()}; its history is error:{key}"
-                if lines := quote(memory, fix):
-                    note += f"; the change was {lines}"
-                yield Advice(fix.error, note)
+                yield Advice(fix.error, _how_fixed(memory, key, fix))
                 break
         if len(told) == _MAX_FIXES:
             return
+
+
+def _how_fixed(memory: Memory, key: str, fix: Fix) -> str:
+    from gitmem_errors.fix_lines import quote
+
+    note = f"fixed on {fix.time[:10]} by {fix.describe()}; its history is error:{key}"
+    return f"{note}; the change was {lines}" if (lines := quote(memory, fix)) else note
 
 
 def _known_as(memory: Memory, error: Event) -> Iterator[str]:

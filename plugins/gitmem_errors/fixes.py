@@ -1,12 +1,14 @@
 """What fixed an error: the edits, files and commit between its last failure and the pass."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem import Event, Match, Memory, Period
 from gitmem_errors import suspects, worktree
 from gitmem_errors.history import ErrorHistory, Mark, millis
-from gitmem_errors.replies import FixReply
+
+if TYPE_CHECKING:
+    from gitmem_errors.replies import FixReply
 
 COMMIT_WITHIN = 7 * 86_400_000  # milliseconds after the pass
 
@@ -32,7 +34,7 @@ class Fix(NamedTuple):
         ids = [self.commit_id, *(commit.commit for commit in self.candidates)]
         return [id for id in ids if id]
 
-    def to_dict(self) -> FixReply:
+    def to_dict(self) -> "FixReply":
         return {
             "files": self.files,
             "commit": self.commit_id,

@@ -20,7 +20,6 @@ from gitmem_errors.readers import (
     terraform,
 )
 from gitmem_errors.readers.failure import EXCERPT_LINES, Failure, Reader, distinct
-from gitmem_errors.readers.failure import MAX_FAILURES as MAX_FAILURES
 
 _PASSED = (
     r"^[= ]*\d+ passed\b.* in [\d.]+s|^All checks passed!|^Success: no issues found"
@@ -104,8 +103,10 @@ def _read(readers: _Readers, lines: list[str]) -> list[Failure]:
 
 
 def _before_pytest(lines: list[str]) -> list[str]:
-    starts = (at for at, line in enumerate(lines) if re.match(r"=+ (?:FAILURES|ERRORS) =", line))
-    return lines[: next(starts, 0)]
+    for at, line in enumerate(lines):
+        if line.startswith("=") and line.lstrip("=").startswith((" FAILURES =", " ERRORS =")):
+            return lines[:at]
+    return []
 
 
 def says_passed(lines: list[str]) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 
 _LABEL = r"\[[a-z\d][\w:./@-]*\](?: |$)|[\w.-]+-\d+ +\|(?: |$)|#\d+ \d+\.\d+(?: |$)"
-_TURBO_LABEL = r"|[@\w/-]+:[a-z][\w:-]*:(?: |$)"
-_PNPM_LABEL = r"|[\w./@-]+ (?:test|lint|build|check|typecheck)[\w:-]*:(?: |$)"
-_CI_LABEL = r"|[^\t]+\t[^\t]+\t\ufeff?(?=\d{4}-\d\d-\d\dT)"
+_TURBO_LABEL = r"[@\w/-]+:[a-z][\w:-]*:(?: |$)"
+_PNPM_LABEL = r"[\w./@-]+ (?:test|lint|build|check|typecheck)[\w:-]*:(?: |$)"
+_CI_LABEL = r"[^\t]+\t[^\t]+\t\ufeff?(?=\d{4}-\d\d-\d\dT)"
 _CI_TIME = r"^\d{4}-\d\d-\d\dT[\d:.]+Z(?: |$)"
 _OWN_WORDS = (
     r"g?make(?:\[\d+\])?: (?:\*\*\* (?:\[|Waiting)|Entering|Leaving|Target .* not remade)"
@@ -18,11 +18,15 @@ _OWN_WORDS = (
 
 def without_labels(lines: list[str]) -> list[str]:
     """The lines without the task's name in front, and those of one task together."""
-    pattern = _LABEL + _CI_LABEL
-    if any(re.match(r" *Tasks: +\d|• Packages in scope", line) for line in lines[:9] + lines[-9:]):
-        pattern += _TURBO_LABEL
-    if any(line.startswith("Scope: ") or "ERR_PNPM" in line for line in lines[:9] + lines[-9:]):
-        pattern += _PNPM_LABEL
+    ends, patterns = lines[:9] + lines[-9:], []
+    if any(line.startswith(("[", "#")) or "|" in line or "\t" in line for line in lines):
+        patterns += [_LABEL, _CI_LABEL]
+    if any(map(_is_turbos_own, ends)):
+        patterns.append(_TURBO_LABEL)
+    if any(line.startswith("Scope: ") or "ERR_PNPM" in line for line in ends):
+        patterns.append(_PNPM_LABEL)
+    if not (pattern := "|".join(patterns)):
+        return lines
     labels = [found[0] if (found := re.match(pattern, line)) else "" for line in lines]
     if not any(labels):
         return lines
@@ -33,6 +37,11 @@ def without_labels(lines: list[str]) -> list[str]:
         # A task that labels only its start and its end prints the rest without a label.
         tasks.setdefault(name if counts[name] > 2 else "", []).append(rest)
     return [line for task in tasks.values() for line in task]
+
+
+def _is_turbos_own(line: str) -> bool:
+    is_count = "Tasks: " in line and bool(re.match(r" *Tasks: +\d", line))
+    return is_count or line.startswith("• Packages in scope")
 
 
 def without_own_words(lines: list[str]) -> list[str]:
@@ -48,7 +57,8 @@ def echoed(lines: list[str]) -> dict[str, str]:
 
 def failed_commands(lines: list[str]) -> list[str]:
     """Where mise names the one task that failed: the commands that run just that task."""
-    found = (re.fullmatch(r"\[([\w:.-]+)\] ERROR task failed", line) for line in lines)
+    reports = [line for line in lines if line.endswith("] ERROR task failed")]
+    found = (re.fullmatch(r"\[([\w:.-]+)\] ERROR task failed", line) for line in reports)
     tasks = {match[1] for match in found if match}
     if len(tasks) != 1:
         return []

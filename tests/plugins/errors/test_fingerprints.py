@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gitmem import Event
-from gitmem_errors import noise, outcome, output, runs
+from gitmem_errors import noise, outcome, runs
+from gitmem_errors.readers.failure import MAX_FAILURES
 
 SAMPLES = json.loads(Path(__file__).with_name("samples.json").read_text())
 FAILING = [name for name in SAMPLES if not name.endswith("pass")]
@@ -116,7 +117,15 @@ def test_a_finished_build_is_no_pass_of_what_runs_next():
 
 def test_a_run_gives_a_bounded_number_of_errors():
     said = "".join(f"FAILED t.py::test_{n} - assert 0\n" for n in range(50_000))
-    assert len(prints({"command": "pytest", "exit": 1, "output": said})) == output.MAX_FAILURES
+    assert len(prints({"command": "pytest", "exit": 1, "output": said})) == MAX_FAILURES
+
+
+@pytest.mark.parametrize("pattern", noise._CHANGING, ids=range(len(noise._CHANGING)))
+@settings(max_examples=30, deadline=None)
+@given(st.data())
+def test_the_signs_of_a_changing_value_never_rule_out_a_match(pattern, data):
+    text = data.draw(st.from_regex(pattern, alphabet=st.characters(codec="ascii")))
+    assert pattern in noise._changing_in(text)
 
 
 @pytest.mark.parametrize("piece", ["a", " ", "_ ", "/a", "1", "'", '"', "$(", "\x1b[", "Error\n"])
