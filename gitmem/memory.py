@@ -8,16 +8,19 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, BinaryIO, Literal, TypeVar
 
 from gitmem.base.errors import UsageError, check_range
 from gitmem.base.event import Event, from_line
+from gitmem.base.lean_typing import TypeVar
 from gitmem.base.progress import Progress
 from gitmem.base.settings import MAX_REHYDRATE_BYTES, MODES
 from gitmem.git.repo import Repo
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, BinaryIO, Literal
+
     from gitmem.contract import conversations, replies
     from gitmem.contract.labels import Labels
     from gitmem.contract.review import ReviewReply

@@ -5,7 +5,7 @@ from gitmem.base.errors import UsageError, warn
 from gitmem.base.event import Event
 from gitmem.contract import fields
 from gitmem.contract.authorship import is_proposal, retirement_of
-from gitmem.contract.labels import causes
+from gitmem.contract.flags import causes
 from gitmem.git import anchors
 from gitmem.git.passages import Passage, carried, on_disk
 from gitmem.index.snapshot import Snapshot

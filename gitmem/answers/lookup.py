@@ -5,7 +5,7 @@ from gitmem.base.event import Event, commit_event_id, strings
 from gitmem.contract import fields
 from gitmem.contract.conversations import SessionReply
 from gitmem.contract.event_json import event_json, labelled
-from gitmem.contract.labels import causes
+from gitmem.contract.flags import causes
 from gitmem.contract.replies import ShowDetails, ShowReply
 from gitmem.git.repo import Repo
 from gitmem.index.documents import origin

@@ -1,8 +1,8 @@
 """Stored text as it goes into an agent's prompt."""
 
-import re
 import unicodedata
 
+from gitmem.base import lazy_re as re
 from gitmem.base import tokens
 
 ELLIPSIS_TOKENS = 3  # the most that the sign of a cut adds

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import os
 from zlib import crc32
 
+from gitmem.base import lean_json
+from gitmem.base.lean_typing import Generic, TypeVar
 from gitmem.base.store import Store
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Generic, TypeVar
 
-    T = TypeVar("T")
-else:
-
-    class Generic:
-        __class_getitem__ = classmethod(lambda cls, _: cls)
-
-    T = None
+T = TypeVar("T")
 
 
 class Cache(Generic[T]):
@@ -48,7 +42,7 @@ class Cache(Generic[T]):
             return None
         if checksum != b"%08x\n" % crc32(content, crc32(saved_key)) or saved_key != _line(key):
             return None
-        value: T = json.loads(content)
+        value: T = lean_json.loads(content)
         return value
 
     def save(self, value: T, key: object = None) -> None:
@@ -59,7 +53,7 @@ class Cache(Generic[T]):
 
     def write(self, value: T, key: object = None) -> None:
         """As `save`, for a value that the caller cannot go on without. Raises OSError."""
-        content = _line(key) + json.dumps(value).encode()
+        content = _line(key) + lean_json.dumps(value).encode()
         folder = self._store.folder("derived", *self._path[:-1])
         sealed = b"%08x\n%b" % (crc32(content), content)
         self._store.write(os.path.join(folder, self._path[-1]), sealed)
@@ -79,4 +73,4 @@ def stamp(path: str) -> str:
 
 
 def _line(key: object) -> bytes:
-    return json.dumps(key).encode() + b"\n"
+    return lean_json.dumps(key).encode() + b"\n"

@@ -124,12 +124,20 @@ def normal_key(key: str) -> str:
 
 def read_text(path: str) -> str:
     """A settings file's text, however it was saved; empty if there is no such file."""
+    return _as_text(path, _read(path))
+
+
+def _read(path: str) -> bytes:
     if not os.path.isfile(path):
-        return ""
+        return b""
     with open(path, "rb") as file:
         raw = file.read(MAX_FILE_BYTES + 1)
     if len(raw) > MAX_FILE_BYTES:
         raise GitmemError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes for settings")
+    return raw
+
+
+def _as_text(path: str, raw: bytes) -> str:
     text = decode(raw)
     if "\ufffd" in text:  # a guess could garble a pattern that guards a secret
         line = text.count("\n", 0, text.index("\ufffd")) + 1
@@ -144,13 +152,13 @@ def _texts(value: object) -> list[str]:
 
 def _load(path: str, store: Store | None = None) -> dict[str, object]:
     """With a store, the values are cached there, since the parser takes a hook long to load."""
-    if not (text := read_text(path)):
+    if not (raw := _read(path)):
         return {}
     if not (store and os.path.isdir(store.path("derived"))):
-        return _parse(path, text)
+        return _parse(path, raw)
     cache: Cache[dict[str, object]] = Cache(store, f"settings-{event_id(path)}.json")
-    if (values := cache.load(key := event_id(text))) is None:
-        values = _parse(path, text)
+    if (values := cache.load(key := event_id(raw.hex()))) is None:
+        values = _parse(path, raw)
         if all(map(_is_plain, values.values())):
             cache.save(values, key)
     return values
@@ -161,11 +169,11 @@ def _is_plain(value: object) -> bool:
     return all(isinstance(item, str | int | float) for item in items)
 
 
-def _parse(path: str, text: str) -> dict[str, object]:
+def _parse(path: str, raw: bytes) -> dict[str, object]:
     import tomli
 
     try:
-        return _flatten(tomli.loads(text), "")
+        return _flatten(tomli.loads(_as_text(path, raw)), "")
     except (ValueError, RecursionError) as error:  # also of a number with too many digits
         raise GitmemError(f"{path} is not valid TOML: {error}") from None
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from operator import attrgetter, itemgetter
+
+from gitmem.base import lean_json
 
 try:  # hashlib's own source for it, without the milliseconds that loading OpenSSL takes
     from _blake2 import blake2b
@@ -27,16 +28,14 @@ def _as_object(value: object) -> object:
     raise TypeError(f"a {type(value).__name__} has no form in JSON")
 
 
-_encode = json.JSONEncoder(
+_encode = lean_json.encoder(
     ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=_as_object
-).encode
+)
 _values = attrgetter(*FIELDS)
 _stored = itemgetter(*FIELDS)
 id_bytes = itemgetter(slice(7, 23))  # of a line
-_quote = json.encoder.encode_basestring
-_quote_ascii = json.encoder.encode_basestring_ascii
-_decode = json.JSONDecoder().raw_decode
-_canonical = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
+_quote, _quote_ascii = lean_json.quote, lean_json.quote_ascii
+_canonical = lean_json.encoder(separators=(",", ":"), sort_keys=True)
 
 
 def event_id(*identity: object) -> str:
@@ -155,7 +154,7 @@ def from_line(line: bytes) -> Event:
     (
         event.id, event.kind, event.time, event.title, event.text, event.author, event.files,
         event.commit, event.session, event.branch, event.tags, event.data,
-    ) = _stored(_decode(line.decode())[0])  # fmt: skip
+    ) = _stored(lean_json.loads(line))  # fmt: skip
     return event
 
 

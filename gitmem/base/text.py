@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-from json import detect_encoding
 
 from gitmem.base.errors import warn
 
@@ -20,16 +19,25 @@ def decode(raw: bytes, name: str = "") -> str:
 
     What does not decode becomes U+FFFD. A warning then names the text, if it has a `name`.
     """
-    text = raw.decode(detect_encoding(raw), "replace")
+    import json  # most hooks need only `decode_utf8`
+
+    text = raw.decode(json.detect_encoding(raw), "replace")
     if name and _REPLACEMENT in text and _REPLACEMENT.encode() not in raw:
         warn(f"{name} has bytes that are not UTF-8; they were read as {_REPLACEMENT}")
     return text
 
 
+def decode_utf8(raw: bytes) -> str:
+    """What gitmem or git wrote. What does not decode becomes U+FFFD."""
+    return raw.decode("utf-8", "replace")
+
+
 def decode_stream(file: io.BufferedReader[io.RawIOBase] | BinaryIO) -> io.TextIOWrapper:
     """As `decode`, for a file that is too large to hold. Bad bytes become lone surrogates."""
+    import json
+
     buffered = file if isinstance(file, io.BufferedReader) else io.BufferedReader(file)  # type: ignore[type-var]
-    encoding = detect_encoding(buffered.peek(4)[:4])
+    encoding = json.detect_encoding(buffered.peek(4)[:4])
     errors = "surrogateescape" if encoding.startswith("utf-8") else "surrogatepass"
     return io.TextIOWrapper(buffered, encoding, errors)
 

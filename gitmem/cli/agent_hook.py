@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
+
+from gitmem.base import lean_json
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -184,7 +185,7 @@ class _Hook:
     def _print(self, answer: Mapping[str, object]) -> None:
         if not self._answered:
             try:
-                line = json.dumps(answer).encode() + b"\n"
+                line = lean_json.dumps(answer).encode() + b"\n"
             except (TypeError, ValueError) as error:  # the adapter's mistake
                 self.complain(error)
                 line = b"{}\n"

@@ -7,7 +7,6 @@ import os
 import sys
 import warnings
 from functools import lru_cache
-from typing import TYPE_CHECKING, TextIO
 
 from gitmem import __version__
 from gitmem.base.errors import GitmemError, UsageError, show_traceback
@@ -18,8 +17,10 @@ from gitmem.git.repo import Repo
 from gitmem.memory import Memory
 from gitmem.operations.opening import opened
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
+    from typing import TextIO
 
 
 def main(arguments: list[str]) -> int:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, cast
 
+from gitmem.base.lean_typing import cast
 from gitmem.contract.plugin_types import Command
 from gitmem.operations.declaration import Argument, Operation
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
 

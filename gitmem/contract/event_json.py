@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, cast
+from gitmem.base.lean_typing import cast
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.base.event import Event
     from gitmem.contract.labels import Labels

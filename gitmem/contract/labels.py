@@ -2,10 +2,6 @@
 
 from typing import Literal, TypedDict
 
-from gitmem.base.event import strings
-
-ACTIVE = "active"  # the status of an event to which nothing has happened; it is never shown
-
 Freshness = Literal["fresh", "unknown", "stale"]
 
 
@@ -60,15 +56,3 @@ class Labels(TypedDict, total=False):
     chain: list[ChainLink]  # what led to the event and what followed it, oldest first
     repo: str  # its repository, in a search of several
     shortened: bool  # whether a token budget cut its text
-
-
-def flags(labels: Labels) -> list[str]:
-    """What a reader must know before relying on the event: its status, and the true labels."""
-    words = [labels.get("status"), *(name for name, value in labels.items() if value is True)]
-    return list(dict.fromkeys(word for word in words if isinstance(word, str) and word != ACTIVE))
-
-
-def causes(labels: Labels) -> list[str]:
-    """The ids of the events and commits that the labels ending in `_by` name."""
-    values = (value for name, value in labels.items() if name.endswith("_by"))
-    return [id for value in values for id in strings(value) or strings([value])]

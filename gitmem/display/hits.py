@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from gitmem.contract.labels import Labels
 from gitmem.display import render
 from gitmem.display.render import INDENT
 from gitmem.display.shipped import shipped
@@ -14,8 +12,11 @@ from gitmem.display.terminal import Style, one_line
 from gitmem.search import highlight
 from gitmem.search.hits import Hit, Results, marks_of, terms_of
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
+
+    from gitmem.contract.labels import Labels
 
 _LINES = 10
 _PASSAGE = 200  # characters

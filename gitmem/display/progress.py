@@ -1,9 +1,11 @@
 """A progress bar on standard error, for work that turns out to be long."""
 
+from __future__ import annotations
+
 import sys
 import time
-from typing import TYPE_CHECKING
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar
 
@@ -27,7 +29,7 @@ class Progress:
             self._doing = doing
         self._bar.update(task, completed=done, total=total or None)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -35,7 +37,7 @@ class Progress:
             self._bar.stop()
 
 
-def _start_bar() -> "Bar":
+def _start_bar() -> Bar:
     from rich.console import Console
     from rich.progress import Progress as Bar
 

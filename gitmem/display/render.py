@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
 
 from gitmem.base import times
 from gitmem.base.event import FIELDS, Event
 from gitmem.contract.authorship import recording_agent
-from gitmem.contract.labels import Labels, flags
+from gitmem.contract.flags import flags
 from gitmem.display.terminal import Style, Styled, decode_escaped, one_line, safe
 from gitmem.search import highlight
 from gitmem.search.highlight import Span
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
+    from gitmem.contract.labels import Labels
     from gitmem.contract.replies import EventJson, HistoryEntry, RehydratedFile
 
 INDENT = "    "

@@ -1,7 +1,12 @@
 """A commit's release and pull request, in a few words."""
 
-from gitmem.contract.labels import Labels
+from __future__ import annotations
+
 from gitmem.display.terminal import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.contract.labels import Labels
 
 
 def shipped(labels: Labels) -> list[str]:

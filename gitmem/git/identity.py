@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from gitmem.base.text import decode
+from gitmem.base.text import decode_utf8
 from gitmem.git import quick
 from gitmem.git.repo import Repo
 
@@ -24,4 +24,4 @@ def ask_ahead(repo: Repo) -> None:
 def user(repo: Repo) -> str | None:
     """The same answer as `Repo.user`."""
     printed = _asked[repo]() if repo in _asked else quick.output(repo, *_QUESTION)
-    return decode(printed).rsplit(" ", 2)[0] or None
+    return decode_utf8(printed).rsplit(" ", 2)[0] or None

@@ -1,10 +1,10 @@
 """Ref tips: what they are, whether they may have moved, and what HEAD's reflog adds."""
 
 import os
-import re
 import time
 import zlib
 
+from gitmem.base import lazy_re as re
 from gitmem.base.text import decode, decode_exactly
 from gitmem.git.repo import GitError, Repo
 

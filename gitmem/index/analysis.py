@@ -5,7 +5,6 @@ A text gives a run of lower-case words, split at all punctuation, so `atomic_wri
 overlapping bigrams. After the run come the extras: camelCase parts, and single syllables.
 """
 
-import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,14 +12,16 @@ from itertools import filterfalse
 
 import tantivy
 
+from gitmem.base import lazy_re as re
+
 GAP = "|"  # takes a position and is not indexed, so that no phrase matches across it
 MAX_TOKEN_BYTES = 200
 
-_LOWER = bytes(ord(chr(c).lower()) if c < 128 and chr(c).isalnum() else 32 for c in range(256))
-_CASED = bytes(c if c < 128 and chr(c).isalnum() else 32 for c in range(256))
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)[a-z])").search
-_PARTS = re.compile(r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+").findall
-_RUNS = re.compile(r"w[wm]*|c[cm]*|e").finditer
+_SHAPE = b" " * 48 + b"0" * 10 + b" " * 7 + b"A" * 26 + b" " * 6 + b"a" * 26 + b" " * 133  # by byte
+_CASED = bytes([32 if shape == 32 else code for code, shape in enumerate(_SHAPE)])
+_LOWER = _CASED.lower()
+_PARTS = r"[A-Z]+s?(?![a-z])\d*|[A-Z]?[a-z]+\d*|\d+"
+_RUNS = r"w[wm]*|c[cm]*|e"
 _UNSPACED = (
     (0x0E00, 0x0EFF),  # Thai, Lao
     (0x1100, 0x11FF),  # Hangul letters
@@ -63,7 +64,7 @@ def fold(text: str) -> str:
 
 def runs(text: str) -> Iterator[tuple[int, int, bool]]:
     """The start and end of each word, and whether it is in a script written without spaces."""
-    for run in _RUNS(text.translate(_CLASSES)):
+    for run in re.finditer(_RUNS, text.translate(_CLASSES)):
         yield run.start(), run.end(), run[0][0] == "c"
 
 
@@ -82,23 +83,28 @@ def words(text: str) -> list[str]:
 
 def camel_parts(word: str) -> list[str]:
     """`parseHTTPResponse` as parse, HTTP, Response. A word of one part gives none."""
-    if len(word) > MAX_TOKEN_BYTES or not word.isascii() or not _HUMP(word):
+    if len(word) > MAX_TOKEN_BYTES or not word.isascii() or not _has_hump(word):
         return []
-    parts: list[str] = _PARTS(word)
+    parts: list[str] = re.findall(_PARTS, word)
     return parts if len(parts) > 1 else []
+
+
+def _has_hump(text: str) -> bool:
+    shape = text.encode("ascii", "replace").translate(_SHAPE)
+    return b"aA" in shape or b"0A" in shape or b"AAa" in shape
 
 
 def is_plain(text: str) -> bool:
     """Whether the text's only tokens are its runs of ASCII letters and digits."""
-    return text.isascii() and (text.islower() or not _HUMP(text))
+    return text.isascii() and (text.islower() or not _has_hump(text))
 
 
 def tokens(text: str) -> str:
     """All of a text's tokens, separated by spaces."""
     found = text.encode().translate(_LOWER).decode() if text.isascii() else _unicode_tokens(text)
-    if not text.islower() and _HUMP(text):
+    if not text.islower() and _has_hump(text):
         cased = text.encode("ascii", "replace").translate(_CASED).decode().split()
-        humps = map(camel_parts, filter(_HUMP, filterfalse(str.islower, cased)))
+        humps = map(camel_parts, filterfalse(str.islower, cased))
         found += "".join(f" {GAP} {' '.join(parts).lower()}" for parts in humps if parts)
     return found
 

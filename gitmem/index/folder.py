@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 import tantivy
 
+from gitmem.base import lean_json
 from gitmem.base.cache import Cache
 from gitmem.base.store import Store
 from gitmem.git.reach import Reach
@@ -109,7 +109,8 @@ def segments(path: str) -> list[str]:
     """The names that the files of an index's finished segments start with."""
     try:
         with open(os.path.join(path, "meta.json"), "rb") as file:
-            return [each["segment_id"].replace("-", "") for each in json.load(file)["segments"]]
+            meta = lean_json.loads(file.read())
+        return [each["segment_id"].replace("-", "") for each in meta["segments"]]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return []
 

@@ -1,14 +1,20 @@
 """A query's words and phrases as the tokens to look for, and as scored queries."""
 
+from __future__ import annotations
+
 import math
-from typing import Literal, NamedTuple
 
 from tantivy import Occur, Query
 
 from gitmem.base.errors import UsageError
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.index import analysis
 from gitmem.index.queries import SCHEMA
 from gitmem.index.snapshot import Snapshot
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
 
 MAX_COMPLETIONS = 10_000
 

@@ -5,13 +5,15 @@ window of time after another. The window that could still hold the highest score
 and the search ends when none could beat the k-th best so far.
 """
 
+from __future__ import annotations
+
 import heapq
 import math
-from typing import NamedTuple
 
 from tantivy import Query
 
 from gitmem.base.event import Event
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.base.times import DAY
 from gitmem.index.documents import WEIGHT_SCALE
 from gitmem.index.queries import combine, during

@@ -1,11 +1,17 @@
 """Finding operations by their modules' names, so that no list of them is kept."""
 
+from __future__ import annotations
+
 import importlib
 import os
 from keyword import iskeyword
 
 from gitmem.operations import builtin
-from gitmem.operations.declaration import FrontEnd, Operation
+from gitmem.operations.declaration import Operation
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.operations.declaration import FrontEnd
 
 # The names of the first release. Any later one goes to a plugin that has it too, since the plugin
 # may have had it first. So nothing is ever added here.

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, TypeVar
 
+from gitmem.base.lean_typing import TypeVar
 from gitmem.contract.plugin_types import Reply
 from gitmem.memory import Memory
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
+    from typing import Literal
+
+    FrontEnd = Literal["cli", "mcp", "http"]
+    Group = Literal["find", "work", "record", "correct", "share", "connect", "setup", "upkeep"]
 
 Answer = TypeVar("Answer")
-FrontEnd = Literal["cli", "mcp", "http"]
-Group = Literal["find", "work", "record", "correct", "share", "connect", "setup", "upkeep"]
 
 EVERYWHERE: tuple[FrontEnd, ...] = ("cli", "mcp", "http")
 CLI: tuple[FrontEnd, ...] = ("cli",)

@@ -8,20 +8,22 @@ import sys
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
 
 from gitmem.base.errors import GitmemError, show_traceback, warn
 from gitmem.base.store import Store
 from gitmem.plugins import discovery
 from gitmem.plugins.table import CachedTable, Implementation
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
     from gitmem.contract.memory import MemoryView
     from gitmem.contract.replies import PluginInfo
     from gitmem.plugins.registry import Registry
 
-T = TypeVar("T")
-Take = Callable[[Any], T]  # checks a plugin's answer, and raises if it is wrong
+    T = TypeVar("T")
+    Take = Callable[[Any], T]  # checks a plugin's answer, and raises if it is wrong
 
 _SHAPE_THE_INDEX = ("gitmem_kinds", "gitmem_fields", "gitmem_derive")
 

@@ -1,10 +1,12 @@
 """Each hook's implementations in the order of their calls. It is cached, as pluggy loads slowly."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
 from types import FunctionType, ModuleType
-from typing import NamedTuple
 
 from gitmem.base.cache import Cache
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.base.store import Store
 from gitmem.plugins import discovery
 

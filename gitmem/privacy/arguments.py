@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from gitmem.base import lazy_re as re
 from gitmem.privacy.names import LIKELY, SURE
 from gitmem.privacy.scan import line_end
 from gitmem.privacy.values import is_generated, is_scrambled, is_secret, stands_out

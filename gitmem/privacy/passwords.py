@@ -6,8 +6,7 @@ and its syntax promise a secret, the more the value must look like one.
 
 from __future__ import annotations
 
-import re
-
+from gitmem.base import lazy_re as re
 from gitmem.privacy.names import FAINT, LIKELY, POSSIBLE, SURE
 from gitmem.privacy.values import (
     is_scrambled,

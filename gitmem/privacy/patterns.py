@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import time
 import warnings
 
+from gitmem.base import lazy_re as re
 from gitmem.base.errors import GitmemError, warn
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook

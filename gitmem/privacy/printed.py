@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from gitmem.base import lazy_re as re
 from gitmem.privacy.names import FAINT, LIKELY, POSSIBLE, SURE
 from gitmem.privacy.scan import Scan, line_end
 from gitmem.privacy.values import is_secret, is_uuid, stands_out, unquoted

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
+from gitmem.base import lazy_re as re
 from gitmem.base.errors import GitmemError
 from gitmem.privacy import printed, secrets, values, withhold
 from gitmem.privacy.dotenv import DotEnv

@@ -6,8 +6,9 @@ give up is bounded, or cannot contain another start.
 
 from __future__ import annotations
 
-import re
 import sys
+
+from gitmem.base import lazy_re as re
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:

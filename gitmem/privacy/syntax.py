@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from gitmem.base import lazy_re as re
 from gitmem.privacy.names import LIKELY, SURE
 from gitmem.privacy.rule import Rule, apply_all
 from gitmem.privacy.scan import line_end

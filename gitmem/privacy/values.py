@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 from itertools import pairwise
 
+from gitmem.base import lazy_re as re
 from gitmem.privacy.names import FAINT, LIKELY, POSSIBLE, SURE
 
 _PLACEHOLDER = (

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-import re
 
+from gitmem.base import lazy_re as re
 from gitmem.base.event import strings
 from gitmem.privacy.files import WITHHELD
 

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem.base.event import Event
 from gitmem.contract.event_json import labelled
-from gitmem.contract.labels import Labels
 from gitmem.index.query_terms import QueryTerm
 from gitmem.search import highlight
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gitmem.contract.labels import Labels
     from gitmem.contract.replies import (
         ChangedLine,
         HitDetails,

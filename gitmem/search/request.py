@@ -1,10 +1,14 @@
 """What a search is asked, and the ranking that answers it."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from gitmem.contract.labels import Labels
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.index.ranking import Ranked
 from gitmem.search.plan import Plan
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.contract.labels import Labels
 
 RERANK_TOKENS = 2000
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem.base import times
 from gitmem.index.snapshot import Snapshot
@@ -15,6 +14,7 @@ from gitmem.search.request import RERANK_TOKENS, Answer, Request
 from gitmem.status.labels import Labeler
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.contract.replies import CacheStats, EmbedReply
     from gitmem.search.modes.router import Router

@@ -1,5 +1,7 @@
 """What a server offers, as typed functions of a memory: the form that plugins' tools have."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from inspect import Parameter, Signature
 from typing import Annotated, Literal
@@ -10,9 +12,13 @@ from gitmem.base.errors import warn
 from gitmem.contract.plugin_types import Filter
 from gitmem.memory import Memory
 from gitmem.operations import catalog
-from gitmem.operations.declaration import Argument, FrontEnd, Operation
+from gitmem.operations.declaration import Argument, Operation
 from gitmem.plugins.manager import Plugins
 from gitmem.search import filters
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.operations.declaration import FrontEnd
 
 Function = Callable[..., object]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
 from zlib import crc32
 
 from gitmem.base.cache import Cache
@@ -11,6 +10,7 @@ from gitmem.contract import fields
 from gitmem.index.snapshot import Snapshot
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.status.landing import Findings
 

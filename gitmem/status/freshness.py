@@ -1,13 +1,18 @@
 """How lately a memory was made or confirmed."""
 
+from __future__ import annotations
+
 from gitmem.base import times
 from gitmem.base.event import Event
 from gitmem.contract import fields
-from gitmem.contract.labels import Freshness
 from gitmem.index import ranking
 from gitmem.index.queries import combine, during
 from gitmem.index.snapshot import Snapshot
 from gitmem.vql.conditions import Match
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.contract.labels import Freshness
 
 _FRESH_DAYS = 30
 _STALE_DAYS = 180

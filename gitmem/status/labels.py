@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, cast
 
 from gitmem.base.event import FIELDS, Event, dump_json
-from gitmem.contract.labels import Labels, flags
+from gitmem.base.lean_typing import cast
+from gitmem.contract.flags import flags
 from gitmem.index.snapshot import Snapshot
 from gitmem.status import branches, freshness, outcome, trust
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gitmem.contract.labels import Labels
     from gitmem.shipping.lookup import Shipping
 
 _ELSEWHERE = "not_in_current_branch"
@@ -125,4 +127,4 @@ def _checked(answer: Mapping[str, object]) -> Labels:
     """Labels with any keys. It raises for what is no JSON, so that the plugin gets the blame."""
     given = {str(key): value for key, value in answer.items() if key not in FIELDS}
     dump_json(given)
-    return cast(Labels, given)
+    return cast("Labels", given)

@@ -1,14 +1,14 @@
 """What became of a commit, and which commits hold an edit. Every hit asks, so ids are cached."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
-from typing import TypedDict
 from zlib import crc32
 
 from gitmem.base.cache import Cache
 from gitmem.base.event import Event
 from gitmem.base.text import encode_exactly
 from gitmem.contract import fields
-from gitmem.contract.labels import Labels
 from gitmem.git import reach
 from gitmem.git.repo import GitError, Repo
 from gitmem.index import ranking
@@ -19,18 +19,23 @@ from gitmem.index.snapshot import Snapshot
 from gitmem.vql.conditions import Match
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    from gitmem.contract.labels import Labels
+
+    class _Elsewhere(TypedDict):
+        head: str
+        tips: list[str]
+        commits: str  # sorted, a line each: one text loads far sooner than a list
+
+    class _Links(TypedDict):
+        cursor: int  # how far the log was read
+        rows: str  # a line for each commit: its id, and those of its edits and their prompts
+
+
 _MAX_LINKED_AT_ONCE = 100
-
-
-class _Elsewhere(TypedDict):
-    head: str
-    tips: list[str]
-    commits: str  # sorted, a line each: one text loads far sooner than a list
-
-
-class _Links(TypedDict):
-    cursor: int  # how far the log was read
-    rows: str  # a line for each commit: its id, and those of its edits and their prompts
 
 
 def of_commit(workspace: Workspace, snapshot: Snapshot, event: Event) -> Labels:
@@ -73,7 +78,7 @@ def _elsewhere(repo: Repo, folder: IndexFolder) -> str:
     if head is None or seen is None:
         return ""
     name = f"elsewhere-{crc32(encode_exactly(repo.git_dir)):08x}"  # each worktree has its HEAD
-    cache = Cache[_Elsewhere](repo.store, folder.name, name)
+    cache: Cache[_Elsewhere] = Cache(repo.store, folder.name, name)
     tips, last = seen["tips"], cache.load(seen["cuts"])
     if last and (last["head"], last["tips"]) == (head, tips):
         return last["commits"]
@@ -103,7 +108,7 @@ def _lists(lines: str, commit: str) -> bool:
 def _links(workspace: Workspace, snapshot: Snapshot) -> str:
     if not snapshot.has(fields.KIND, "edit"):
         return ""
-    cache = Cache[_Links](workspace.repo.store, workspace.folder.name, "links")
+    cache: Cache[_Links] = Cache(workspace.repo.store, workspace.folder.name, "links")
     last = cache.load() or {"cursor": 0, "rows": ""}
     if not (commits := _unlinked(snapshot, last["cursor"])):
         return last["rows"]

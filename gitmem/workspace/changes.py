@@ -4,12 +4,14 @@ Its writer holds the lock `changes`, and not the index's, so searches and new co
 it. A process that someone is waiting for holds `changes-wanted` too, and the worker gives way.
 """
 
+from __future__ import annotations
+
 import time
 import zlib
-from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.base import times
 from gitmem.base.errors import GitmemError, warn
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.base.store import LockTimeout, Store
 from gitmem.capture import spool
 from gitmem.contract import fields
@@ -20,6 +22,7 @@ from gitmem.plugins import discovery
 from gitmem.workspace.lock import Stalled, beating
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.index.changes.filler import GoOn
 
@@ -125,7 +128,7 @@ def _folder(workspace: Workspace) -> ChangesFolder:
 
 
 def _fill_now(
-    workspace: Workspace, snapshot: Snapshot, go_on: "GoOn", *, repair: bool = False
+    workspace: Workspace, snapshot: Snapshot, go_on: GoOn, *, repair: bool = False
 ) -> None:
     store = workspace.repo.store
     try:
@@ -155,7 +158,7 @@ def _repair(workspace: Workspace) -> None:
         folder.discard()
 
 
-def _fill(workspace: Workspace, snapshot: Snapshot, go_on: "GoOn") -> None:
+def _fill(workspace: Workspace, snapshot: Snapshot, go_on: GoOn) -> None:
     from gitmem.index.changes.filler import Filler
     from gitmem.index.changes.reading import Reader
 

@@ -6,7 +6,6 @@ import importlib
 import os
 import zlib
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem.base.config import Config
 from gitmem.base.event import Event
@@ -21,6 +20,7 @@ from gitmem.log.log import Log
 from gitmem.plugins import discovery
 from gitmem.plugins.manager import Plugins
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.contract.memory import MemoryView
     from gitmem.git.objects import Objects

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, TypeVar, cast
 
 from gitmem.base.errors import GitmemError, warn
+from gitmem.base.lean_typing import TypeVar, cast
 from gitmem.base.progress import Progress
 from gitmem.capture import spool
 from gitmem.git import refs
@@ -16,6 +16,7 @@ from gitmem.log import forgotten
 from gitmem.workspace.lock import Stalled, index_lock
 from gitmem.workspace.parts import OpenParts
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.index.indexer import Indexer
 

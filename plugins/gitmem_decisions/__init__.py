@@ -6,11 +6,11 @@ Every search loads this module, so each hook imports what it needs only when it 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from gitmem import Command, Filter, Kind, Setting, hookimpl
 from gitmem_decisions import status
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem import Advice, Event, Memory, Moment, Section, Work
     from gitmem_decisions.command import decide

@@ -5,12 +5,11 @@ Every search asks, so the answer comes from the values that `fields.py` indexes,
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from gitmem import Match, UsageError
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem import Condition, Event, Memory
 
@@ -42,8 +41,7 @@ class Statuses:
         elsewhere = memory.ids_with("not_in_current_branch")
         # The commonest statement, a commit's plain `Decision:` line, is kept in a shorter form.
         plain = [value.split(" ") for value in memory.values("decision.stated")]
-        others: list[Statement] = json.loads(f"[{','.join(memory.values('decision.statement'))}]")
-        others = _as_last_read(others)
+        others = _as_last_read(_parsed(memory.values("decision.statement")))
         here = memory.reaches({*(p[0] for p in plain), *(s[2] for s in others)} - {""}) | {""}
         self._stated = {id for commit, id in plain if commit in here}
         self._known = {*(p[1] for p in plain), *(s[1] for s in others)}
@@ -150,6 +148,15 @@ class Statuses:
         if ids := values("decision", key):
             return ids if len(ids) == 1 else []
         return [value.split()[1] for value in values("decision.commit", key) if len(key) >= 7]
+
+
+def _parsed(values: list[str]) -> list[Statement]:
+    if not values:
+        return []
+    import json  # most searches and hooks have no other use for it
+
+    statements: list[Statement] = json.loads(f"[{','.join(values)}]")
+    return statements
 
 
 def _as_last_read(statements: list[Statement]) -> list[Statement]:

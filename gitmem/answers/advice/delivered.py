@@ -10,7 +10,7 @@ import os
 import time
 
 from gitmem.base.event import Event, event_id, strings
-from gitmem.base.text import decode
+from gitmem.base.text import decode_utf8
 from gitmem.log.intake import prepare
 from gitmem.log.log import Log
 
@@ -102,7 +102,7 @@ class DeliveredAdvice:
             with open(self._path, "rb") as file:
                 return [
                     (line.partition(" ")[0], line[-16:])
-                    for line in decode(file.read()).splitlines()
+                    for line in decode_utf8(file.read()).splitlines()
                 ]
         except OSError:
             return self._logged()

@@ -1,8 +1,9 @@
 """Offering memory back to an agent, at a moment of its work."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
 
 from gitmem.answers.advice import frame, resuming
 from gitmem.answers.advice.delivered import DeliveredAdvice, Offer
@@ -11,11 +12,13 @@ from gitmem.answers.advice.vetting import vetted
 from gitmem.answers.conversations.reader import Reader
 from gitmem.base import times, tokens
 from gitmem.base.event import Event
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.capture.agents.session_state import SessionState
 from gitmem.contract.plugin_types import Advice, Moment
 from gitmem.plugins.manager import Plugins
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.answers.advice.gate import Passed
 
@@ -29,13 +32,13 @@ class Draft(NamedTuple):
     times: dict[int, str]
 
 
-def offer(workspace: Workspace, moment: Moment, passed: "Passed | None" = None) -> Offer | None:
+def offer(workspace: Workspace, moment: Moment, passed: Passed | None = None) -> Offer | None:
     """What the agent should hear now and has not heard yet, within the budget."""
     found = draft(workspace, moment, passed)
     return found.offer if found else None
 
 
-def draft(workspace: Workspace, moment: Moment, passed: "Passed | None" = None) -> Draft | None:
+def draft(workspace: Workspace, moment: Moment, passed: Passed | None = None) -> Draft | None:
     if not workspace.config[f"offer.{moment.name}"]:
         return None
     state, moments = SessionState(workspace.repo.store, moment.session), [moment]
@@ -116,7 +119,7 @@ def _checked(answer: Iterable[object]) -> list[Advice]:
 
 
 def _built_in(
-    reader: Reader, moment: Moment, advised: set[str], passed: "Passed | None"
+    reader: Reader, moment: Moment, advised: set[str], passed: Passed | None
 ) -> list[list[Advice]]:
     workspace, snapshot = reader.workspace, reader.snapshot
     if moment.name == "start":

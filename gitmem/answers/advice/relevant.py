@@ -1,5 +1,7 @@
 """What to offer at a prompt: the best of the events that pass the gate, if they still hold."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,7 +10,7 @@ from gitmem.answers.advice import gate
 from gitmem.answers.conversations.reader import Reader, is_spoken
 from gitmem.base.event import Event
 from gitmem.contract import fields
-from gitmem.contract.labels import Labels, flags
+from gitmem.contract.flags import flags
 from gitmem.contract.plugin_types import Advice, Moment
 from gitmem.git.reach import Reach
 from gitmem.index.documents import origin
@@ -16,6 +18,10 @@ from gitmem.index.snapshot import Snapshot
 from gitmem.status.labels import Labeler
 from gitmem.vql.conditions import Match
 from gitmem.workspace.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gitmem.contract.labels import Labels
 
 _NEAR_BEST = 0.7
 _MOST_OFFERED = 3

@@ -1,9 +1,10 @@
 """When an agent is told, unasked, where the user's own work stopped."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
 from gitmem.answers.conversations import prompts
 from gitmem.answers.conversations.reader import TURNS, Reader
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.contract.plugin_types import Moment
 
 _FRAME = 25  # tokens of an offer's first and last line

@@ -1,10 +1,10 @@
 """A text's terms, and how much it means that two texts share one."""
 
 import math
-import re
 from itertools import pairwise
 
 from gitmem.answers.advice import vocabulary
+from gitmem.base import lazy_re as re
 from gitmem.index import analysis
 from gitmem.index.snapshot import Snapshot
 
@@ -30,6 +30,9 @@ def terms(text: str) -> list[str]:
 
 def joined(text: str) -> set[tuple[str, str]]:
     """The pairs of terms that are parts of one name, such as `send_file` or `--setup-show`."""
+    inner = "".join(word.strip("_.-") for word in text.split())
+    if not any(sign in inner for sign in "_.-"):  # so that most prompts need no `re`
+        return set()
     names = re.findall(r"\b[^\W_]+(?:[_.-]+[^\W_]+)+", text)
     return {pair for name in names for pair in pairwise(terms(name))}
 

@@ -2,7 +2,7 @@
 
 from gitmem.answers.core import duplicates
 from gitmem.base.event import merged_by
-from gitmem.contract.labels import flags
+from gitmem.contract.flags import flags
 from gitmem.contract.replies import Citation, ContextItem
 from gitmem.search import highlight
 from gitmem.search.hits import Hit, marks_of

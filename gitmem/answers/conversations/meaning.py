@@ -1,11 +1,13 @@
 """The events on either side of a prompt: what it answered, and what answered it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from gitmem.answers.conversations import prompts
 from gitmem.answers.conversations.reader import is_request, of_session
 from gitmem.base.event import Event
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.contract import fields
 from gitmem.index.snapshot import Snapshot
 from gitmem.vql.conditions import Match

@@ -1,6 +1,6 @@
 """What a prompt does, judged by its words: it sets a task, agrees, says to go on, or is manners."""
 
-import re
+from gitmem.base import lazy_re as re
 
 _READ = 400  # characters; a longer prompt says something of its own
 _WORD = r"\d+\.\d+|[^\W_]+|👍"
@@ -185,7 +185,10 @@ def _first_sentence(text: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(_WORD, text.lower()) if len(text) <= _READ else []
+    if len(text) > _READ:
+        return []
+    words = [word.rstrip(",.?!") for word in text.lower().split()]
+    return words if all(map(str.isalnum, words)) else re.findall(_WORD, text.lower())
 
 
 def _only(words: list[str], needed: frozenset[str], allowed: frozenset[str]) -> bool:

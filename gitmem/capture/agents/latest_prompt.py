@@ -5,10 +5,10 @@ Each repository that the conversation is in gets a mark, which holds none of the
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
+from gitmem.base import lean_json
 from gitmem.base.errors import GitmemError
 from gitmem.base.event import event_id, from_line, id_of_line
 from gitmem.capture.agents import edit_trees
@@ -46,7 +46,7 @@ def note(repo: Repo, others: list[Repo], session: str, id: str, seq: int) -> Non
     mark = [time.time_ns(), repo.root or repo.git_dir, repo.store.root, id, seq]
     for store in (one.store for one in [repo, *others]):
         store.folder("sessions")
-        store.write(store.path("sessions", _name(session)), json.dumps(mark).encode())
+        store.write(store.path("sessions", _name(session)), lean_json.dumps(mark).encode())
 
 
 def find(repos: list[Repo], session: str) -> Mark | None:
@@ -54,7 +54,7 @@ def find(repos: list[Repo], session: str) -> Mark | None:
     for repo in repos:
         try:
             with open(repo.store.path("sessions", _name(session)), "rb") as file:
-                marks.append(Mark(*json.loads(file.read())))
+                marks.append(Mark(*lean_json.loads(file.read())))
         except (OSError, ValueError, TypeError):
             continue
     return max(marks, key=lambda mark: mark.nanos, default=None)

@@ -15,7 +15,7 @@ import time
 
 from gitmem.base.event import event_id
 from gitmem.base.store import LockTimeout
-from gitmem.base.text import decode
+from gitmem.base.text import decode_utf8
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -132,7 +132,7 @@ class SessionState:
     def _read(self) -> str:
         try:
             with open(self._path, "rb") as file:
-                return decode(file.read())
+                return decode_utf8(file.read())
         except FileNotFoundError:
             return ""
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from gitmem.base.text import decode
+from gitmem.base import lean_json
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -15,17 +13,16 @@ if TYPE_CHECKING:
 MAX_BYTES = 32 << 20
 MAX_NESTING = 200
 _TEXT_KEYS = ("text", "stdout", "stderr", "output", "content", "file", "filenames", "message")
-_decode = json.JSONDecoder(strict=False).decode
+_decode = lean_json.decoder(strict=False)
 
 
 def parse(raw: bytes | str) -> JsonObject:
     """One JSON object. Raises ValueError, saying why, for anything else or past the limits."""
     if len(raw) > MAX_BYTES:
         raise ValueError(f"the input is over the limit of {MAX_BYTES:,} bytes")
-    text = raw if isinstance(raw, str) else decode(raw)
     try:
-        value = _decode(text)
-        if text.count("{") + text.count("[") > MAX_NESTING and _too_deep(value):
+        value = _decode(raw)
+        if len(raw) > 2 * MAX_NESTING and _brackets(raw) > MAX_NESTING and _too_deep(value):
             raise RecursionError
     except RecursionError:
         raise ValueError(f"the input is nested more than {MAX_NESTING} deep") from None
@@ -86,6 +83,12 @@ def tool_step(use: ToolUse) -> Step:
 def at(where: Origin, step: Step) -> Step:
     """The step, with where and when it happened."""
     return {**where, **step}
+
+
+def _brackets(raw: bytes | str) -> int:
+    if isinstance(raw, str):
+        return raw.count("{") + raw.count("[")
+    return raw.count(b"{") + raw.count(b"[")
 
 
 def _too_deep(value: object) -> bool:

@@ -1,9 +1,11 @@
 """Where the index of changes lies, and the record of how far it reaches."""
 
+from __future__ import annotations
+
 import os
-from typing import NamedTuple
 
 from gitmem.base.cache import Cache
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.base.store import Store
 from gitmem.index.changes.table import VERSION, Table
 
@@ -35,7 +37,7 @@ class ChangesFolder:
         self._extent: Cache[list[int]] = Cache(store, f"{self.name}.json")
 
     @classmethod
-    def existing(cls, store: Store) -> list["ChangesFolder"]:
+    def existing(cls, store: Store) -> list[ChangesFolder]:
         start = f"{_PREFIX}{VERSION}-"
         names = [entry.name for entry in os.scandir(store.folder("derived")) if entry.is_dir()]
         return [cls(store, name.removeprefix(start)) for name in names if name.startswith(start)]

@@ -7,13 +7,15 @@ To save disk, `added`, `removed` and `kept` share one field, in which a mark fol
 a commit's id is cut into numbers.
 """
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 import tantivy
 from tantivy import Query
 
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.index import analysis, folder, queries
 
 VERSION = 2  # of the schema and of what goes into it
@@ -85,7 +87,7 @@ class Table:
         self._writer: tantivy.IndexWriter | None = None
 
     @classmethod
-    def open(cls, path: str) -> "Table | None":
+    def open(cls, path: str) -> Table | None:
         """None if it is missing or damaged."""
         try:
             return cls(path) if os.path.exists(os.path.join(path, "meta.json")) else None

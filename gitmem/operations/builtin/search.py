@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
 
 from gitmem.base.errors import UsageError
 from gitmem.base.settings import MAX_REHYDRATE_BYTES, MODES
@@ -29,8 +28,10 @@ from gitmem.search.hits import Results
 from gitmem.search.request import RERANK_TOKENS
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
+    from typing import Any
 
 
 def _run(args: Namespace) -> Reply:

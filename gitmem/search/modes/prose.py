@@ -1,10 +1,12 @@
 """Telling a question from keywords, and the terms of a question that are worth looking for."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.index import analysis, queries, query_terms
 from gitmem.index.query_terms import QueryTerm, Scored
 from gitmem.index.snapshot import Snapshot

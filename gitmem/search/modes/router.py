@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem.base.errors import GitmemError, UsageError, warn
 from gitmem.base.event import Event
@@ -19,6 +18,7 @@ from gitmem.search.plan import Plan
 from gitmem.search.request import Answer, Request
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.contract.replies import EmbedReply
     from gitmem.search.modes.dense import Dense

@@ -5,9 +5,11 @@ takes its place. Each is the function of its name in a module here, which is loa
 uses it: `name(value, context)` gives a condition, or None for a value that is not valid.
 """
 
-import importlib
-from typing import NamedTuple
+from __future__ import annotations
 
+import importlib
+
+from gitmem.base.lean_typing import NamedTuple
 from gitmem.index.snapshot import Snapshot
 from gitmem.vql.conditions import Condition
 from gitmem.workspace.workspace import Workspace

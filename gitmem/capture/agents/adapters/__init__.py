@@ -62,11 +62,9 @@ def failure(name: str, doing: str, error: Exception) -> GitmemError:
 
 
 def shipped_manifest(name: str) -> Manifest:
-    import json
+    from gitmem.base import lean_json, shipped
 
-    from gitmem.base import shipped
-
-    manifest: Manifest = json.loads(shipped.read("agents", name + ".json"))
+    manifest: Manifest = lean_json.loads(shipped.read("agents", name + ".json"))
     return manifest
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
+from gitmem.base import lean_json
 from gitmem.capture.agents import transcripts
 from gitmem.capture.agents.adapters import shipped_manifest
 from gitmem.capture.agents.values import (
@@ -166,7 +166,7 @@ def _ended(step: Step, output: str, details: JsonObject, failed: bool) -> Step:
     if step["tool"] == "TaskCreate":  # only the result has the id that later updates go by
         step = step | {"input": input | {"id": record(details.get("task")).get("id")}}
     if "answers" in details:  # a hook gets no text of a question's result
-        output = json.dumps({key: details.get(key) for key in ("answers", "annotations")})
+        output = lean_json.dumps({key: details.get(key) for key in ("answers", "annotations")})
     status = None
     if failed and output.startswith("Exit code "):
         status, output = number(output[10:]), output.partition("\n")[2]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from gitmem.index.snapshot import Snapshot
 from gitmem.search.modes.changes import name, scores
@@ -12,6 +11,7 @@ from gitmem.search.request import Answer, Sought
 from gitmem.workspace import changes
 from gitmem.workspace.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitmem.search.modes.question import Question
 
