@@ -166,9 +166,7 @@ def test_meaning_needs_embed(notes):
 def test_a_keyword_search_loads_no_mode(notes):
     code = "import sys, gitmem; gitmem.Memory.open().search('flour'); print(*sys.modules)"
     loaded = notes.run(sys.executable, "-c", code).stdout
-    assert not any(
-        name in loaded for name in ("numpy", "onnx", "search.modes.router", "index.vectors")
-    )
+    assert not any(name in loaded for name in ("numpy", "onnx", "modes.router", "index.vectors"))
 
 
 def test_the_cache_cannot_be_spoiled_and_follows_the_memory(notes, memory):
