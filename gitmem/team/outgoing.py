@@ -137,10 +137,11 @@ def _stays_here(workspace: Workspace, snapshot: Snapshot, event: Event) -> bool:
 
 
 def _is_copied_prompt(snapshot: Snapshot, event: Event) -> bool:
-    """Whether it was typed in another repository, or was derived from a prompt that was."""
-    sources = strings(event.data.get("derived_from"))
-    found = snapshot.all(Match(fields.ID, *sources)) if sources else []
-    return any(one.kind == "prompt" and "copy_of" in one.data for one in [event, *found])
+    """Whether it was typed in another repository, or derived from that and never confirmed."""
+    events, source = [event], event.data.get("derived_from")
+    if isinstance(source, str) and not snapshot.has(fields.CONFIRMS, event.id):
+        events += snapshot.all(Match(fields.ID, source))
+    return any(one.kind == "prompt" and "copy_of" in one.data for one in events)
 
 
 def _is_ours_to_send(kinds: Kinds, event: Event, ids: dict[str, str]) -> bool:

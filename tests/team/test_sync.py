@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from gitmem import Memory
+from gitmem import Event, Memory
+from installing import install
 from scratch import Scratch
 from teams import Team, in_objects, learn, traces
 
@@ -278,3 +279,23 @@ def test_a_dry_run_shares_nothing_later(one):
         assert memory.sync()["sent"] == []
         assert memory.sync(share_sessions=["def"])["sent"] == planned
         assert memory.config("sync.sessions") == ["def456"]
+
+
+def test_what_was_derived_from_another_repositorys_prompt_waits_for_a_person(one, site):
+    source = (
+        "@hookimpl\n"
+        "def gitmem_derive(event):\n"
+        "    return [Event('learning', event.text)] if event.kind == 'prompt' else None\n"
+    )
+    install(site, source)
+
+    def sent():
+        events = one.json("sync", "--dry-run")["sent"]
+        return {event["title"] for event in events if event["kind"] == "learning"}
+
+    with Memory.open(one.path) as memory:
+        memory.record(Event("prompt", text="Typed here"))
+        memory.record(Event("prompt", text="Typed elsewhere", data={"copy_of": "0" * 16}))
+    assert sent() == {"Typed here"}
+    one.mem("confirm", one.json("search", "kind:learning elsewhere")["results"][0]["id"])
+    assert sent() == {"Typed here", "Typed elsewhere"}
