@@ -81,6 +81,11 @@ def test_odd_files_in_a_diff(repo, ask):
     ]
 
 
+def test_a_comment_in_fenced_code_starts_no_section(repo, ask):
+    repo.commit("Write", {"a.md": "## Install\n```sh\n# as root\n```\nThen run it.\n## Use\n"})
+    assert ask(views.story, "a.md", 5)["inside"] == {"heading": "## Install", "line": 1, "end": 5}
+
+
 def test_the_margin_looks_past_a_formatter(repo, ask):
     wrote = repo.commit("Write", {"a.py": "total = add(one,two)\n"})
     formatted = repo.commit("Format", {"a.py": "total = add(one, two)\n"})

@@ -13,6 +13,7 @@ _KEYWORD = (
 )
 _SECTIONS = ("markdown", "tex", "html", "ini", "bibtex", "fountain")
 _TEX_LEVELS = ("part", "chapter", "section", "subsection", "subsubsection")
+_FENCE = re.compile(r"\s*(?:`{3,}+(?!.*`)|~{3,})")
 _CLOSING = re.compile(r"\s*(?:\}|end\b|@end)", re.IGNORECASE)
 _GOING_ON = re.compile(r"\s*(?:[{)\]#]|//|(?:begin|var|where|rescue|ensure|else|contains)\b)", re.I)
 
@@ -22,8 +23,8 @@ def lines_of(repo: Repo, path: str, text: str, name: str) -> range:
     rows = _rows(text)
     source = _Source(repo, headings.driver_of(repo, path, text), rows)
     found = source.find(name, range(len(rows))) if name.strip() else []
-    found = found or source.find_nested(re.split(r"\.|::|#", name)[-8:])
-    found = found or source.find_value(re.split(r"\.|::|#", name)[-8:])
+    parts = re.split(r"\.|::|#", name)[-8:]
+    found = found or source.find_nested(parts) or source.find_value(parts)
     if not found:
         raise UsageError(
             f"{name!r} is not a line, a range, or a function, class or constant of {path}; "
@@ -50,11 +51,25 @@ def _rows(text: str) -> list[str]:
     return [row.rstrip() for row in text.removeprefix("\ufeff").removesuffix("\n").split("\n")]
 
 
+def _without_fenced_code(rows: list[str]) -> list[str]:
+    """Markdown with those rows blank, since git takes a `# comment` there for a heading."""
+    kept, fence = [], ""
+    for row in rows:
+        if fence:
+            if row.lstrip().startswith(fence) and not row.strip().strip(fence[0]):
+                fence = ""
+        elif opening := _FENCE.match(row):
+            fence = opening[0].strip()
+        kept.append("" if fence else row)
+    return kept
+
+
 class _Source:
     """Rows count from 0 here."""
 
     def __init__(self, repo: Repo, driver: str, rows: list[str]) -> None:
-        self._repo, self._driver, self._rows = repo, driver, rows
+        self._repo, self._driver = repo, driver
+        self._rows = _without_fenced_code(rows) if driver == "markdown" else rows
 
     def around(self, row: int) -> tuple[int, range] | None:
         earlier = {n: text[:500] for n, text in enumerate(self._rows[: row + 1]) if text}
@@ -192,11 +207,6 @@ class _Source:
 
     def _section(self, start: int) -> range:
         later = {n: self._rows[n] for n in range(start + 1, len(self._rows))}
-        fenced = False
-        for number, row in list(later.items()):
-            fenced ^= row.lstrip().startswith("```")
-            if fenced:
-                del later[number]
         level = _level(self._rows[start])
         starts = headings.among(self._repo, self._driver, later) if later else []
         return range(start, next((n for n in starts if _level(later[n]) <= level), len(self._rows)))

@@ -174,6 +174,7 @@ SOURCES = {
     "B.java:LIMIT": "class B {\n>  private static final int LIMIT = 8;\n  int a = LIMIT;\n}",
     "a.toml:requires-python": "[project]\n>requires-python = '>=3'\nname = 'a'",
     "a.md:First steps": "# A\n>## First steps\n>```\n># no\n>```\n>### More\n## Next",
+    "b.md:Install": "# B\n```sh\n# Install\n```\n>## Install\n>~~~\n>```\n># no\n>~~~\n## Next",
 }
 
 
