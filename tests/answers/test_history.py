@@ -276,3 +276,9 @@ def test_a_long_history_is_shared_between_processes_in_order(repo):
     )
     repo.git("fast-import", input=stream)
     assert column(ask(repo, "d/a"), "title") == [str(n) for n in range(0, 2500, 7)][::-1]
+
+
+def test_no_older_version_follows_one_that_did_not_fit(repo):
+    for content in ("x", "é\n", "abc\n"):
+        repo.commit("Write", {"a": content})
+    assert column(ask(repo, "a", "full", max_bytes=5), "content") == ["abc\n", None, None]

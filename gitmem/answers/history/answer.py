@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Literal
 
-from gitmem.answers import versions
+from gitmem.answers.history import from_memory
 from gitmem.answers.history.of_file import file_history
 from gitmem.answers.why import place
 from gitmem.contract.replies import HistoryReply
@@ -34,6 +34,6 @@ def history(
         limit=limit,
         skip=skip,
         max_bytes=max_bytes,
-        events_at=partial(versions.events_around, repo, redactor, snapshot),
-        untouched=partial(versions.commits_not_touching, redactor, snapshot),
+        events_at=partial(from_memory.events_around, repo, redactor, snapshot),
+        untouched=partial(from_memory.commits_not_touching, redactor, snapshot),
     )

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby
 from typing import Literal
 
-from gitmem.answers import versions
-from gitmem.answers.history.of_file import describe, entries_of
+from gitmem.answers.history.entries import Read, add_content, entries_of
+from gitmem.answers.history.from_memory import events_around
 from gitmem.answers.why import place
 from gitmem.answers.why.story.walk import Step, follow
 from gitmem.answers.why.trace import formatter_commits
 from gitmem.base.text import encode_exactly
-from gitmem.contract.replies import HistoryEntry, HistoryReply
+from gitmem.contract.replies import HistoryReply
 from gitmem.git.lineage import Version
-from gitmem.git.objects import Missing, Objects
+from gitmem.git.objects import Objects
 from gitmem.index.snapshot import Snapshot
-from gitmem.search.rehydrate import NO_ROOM, fit, mark_missing
+from gitmem.search.rehydrate import NO_ROOM, fit
 from gitmem.workspace.workspace import Workspace
 
 
@@ -35,13 +36,14 @@ def line_history(
     story = follow(repo, selection, formatter_commits(repo, snapshot))
     steps = story.steps[skip:][:limit]
     places = [(step.commit, step.file.path) for step in steps]
-    events = versions.events_around(repo, workspace.redactor, snapshot, places)
+    events = events_around(repo, workspace.redactor, snapshot, places)
     entries = entries_of(repo, list(map(_version, steps)), events)
     for step, entry in zip(steps, entries, strict=True):
         entry["mechanical"] = bool(step.how)
         entry["how"] = step.how
     if content != "none":
-        _add_content(workspace.objects, steps, entries, content, max_bytes or None)
+        readers = (partial(_read, workspace.objects, step, content) for step in steps)
+        add_content(entries, readers, content, max_bytes)
     return {
         "path": selection.path,
         "line": selection.lines[0],
@@ -62,21 +64,10 @@ def _version(step: Step) -> Version:
     return Version(step.commit, file.path, change, None, None, old_path, step.merge)
 
 
-def _add_content(
-    objects: Objects, steps: list[Step], entries: list[HistoryEntry], content: str, room: int | None
-) -> None:
-    for step, entry in zip(steps, entries, strict=True):
-        found, cost = NO_ROOM, 0
-        try:
-            if room != 0:
-                data = _patch(step) if content == "patch" else _lines(objects, step)
-                found, cost = fit(data, room)
-        except Missing as error:
-            found = {"content": None, "truncated": False, "omitted": "missing"}
-            mark_missing(found, error)
-        if room is not None:
-            room = 0 if found["truncated"] else room - cost
-        describe(entry, "patch" if content == "patch" else "content", found)
+def _read(objects: Objects, step: Step, content: str, room: int | None) -> Read:
+    if room == 0:
+        return Read(NO_ROOM)
+    return Read(*fit(_patch(step) if content == "patch" else _lines(objects, step), room))
 
 
 def _lines(objects: Objects, step: Step) -> bytes:
@@ -98,10 +89,10 @@ def _hunks(step: Step) -> Iterator[str]:
         growth = sum(line.hunk < hunk for line in step.file.added)
         growth -= sum(line.hunk < hunk for line in step.file.removed)
         # An empty side is placed by the line before the hunk.
-        if not old:
-            old_start = next(n.number for n in step.file.added if n.hunk == hunk) - growth - 1
-        else:
+        if old:
             old_start = old[0]
+        else:
+            old_start = next(n.number for n in step.file.added if n.hunk == hunk) - growth - 1
         new_start = new[0] if new else old_start + growth - 1
         yield f"@@ -{old_start},{len(old)} +{new_start},{len(new)} @@"
         yield from (mark + line.text for mark, line in rows)

@@ -18,10 +18,8 @@ def commits_not_touching(redactor: Redactor, snapshot: Snapshot, path: str) -> s
     """The commits known not to change this path: the memory lists all of their files."""
     if redactor.text(path) != path:  # it would be listed under a mask
         return set()
-    may_touch = (Match(fields.FILE, path) | Match(fields.IS, fields.UNLISTED)) & Match(
-        fields.KIND, "commit"
-    )
-    touching = {event.commit for event in snapshot.all(may_touch)}
+    may_touch = Match(fields.FILE, path) | Match(fields.IS, fields.UNLISTED)
+    touching = {event.commit for event in snapshot.all(may_touch & Match(fields.KIND, "commit"))}
     return {commit.encode() for commit in snapshot.values(fields.ORIGIN) if commit not in touching}
 
 
@@ -42,9 +40,9 @@ def events_around(
     found = _prompts_and_edits(repo, redactor, snapshot, dated[:_MAX_VERSIONS], paths)
     placed = {event.id for some in found.values() for event in some}
     for event in (event for event in events if event.id not in placed):
-        home = (
-            event.commit if event.commit in commits else snapshot.state.current(event.commit or "")
-        )
+        home = event.commit or ""
+        if home not in commits:
+            home = snapshot.state.current(home)
         if home not in commits and not origin(event):
             when = times.from_iso(event.time)
             home = next((c.commit or "" for c in dated if times.from_iso(c.time) <= when), "")
