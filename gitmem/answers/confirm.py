@@ -58,27 +58,27 @@ def _accept(
         raise UsageError("only a person can accept a proposal, in `git mem review`")
     if not (events := snapshot.all(Match(fields.ID, *ids))):
         raise UsageError(f"what {proposal.id[:8]} is about is no longer in the memory")
-    return retire.log(workspace, snapshot, verb, events, proposal.text)
+    return retire.record(workspace, snapshot, verb, events, proposal.text)
 
 
 def _renewed(workspace: Workspace, snapshot: Snapshot, anchor: Anchor) -> dict[str, object] | None:
     """The anchor on the lines as they are now, with no quote. None if they are gone."""
-
-    root, now = workspace.repo.work_tree, drift.place(workspace.objects, snapshot, anchor)
+    now = drift.place(workspace.objects, snapshot, anchor)
     path, passage = now["path"], drift.passage_of(workspace.objects, anchor)
     lines = on_disk(workspace.repo, path)
     span = passage.find(lines, (now["start"], now["end"])) if passage else None
     if not span:
-        if now["state"] == "absent" or not root:
+        if now["state"] == "absent" or not workspace.repo.work_tree:
             return _unquoted(anchor.stored) | {"commit": anchor.commit}
         trail = drift.trace(workspace.objects, snapshot, anchor)
         old = anchors.read(workspace.objects, trail.seen, path) if trail.seen else None
         if not lines and trail.seen:
             path = anchors.renamed(workspace.objects, path, trail.seen, "HEAD")
             lines = on_disk(workspace.repo, path)
-        span = (
-            carried(old, trail.span, lines) if old else (now["start"], min(now["end"], len(lines)))
-        )
+        if old:
+            span = carried(old, trail.span, lines)
+        else:
+            span = now["start"], min(now["end"], len(lines))
     if not (span and Passage.of(lines, span)):
         return None
     return _unquoted(recording.anchor(workspace, path, span))

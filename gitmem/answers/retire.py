@@ -41,11 +41,12 @@ def retire(
             warn(f"{name} is not retired" if undo else f"{name} is retired already")
         elif changing := [event for event in changing if event.id not in done]:
             done.update(event.id for event in changing)
-            logged.append(log(workspace, snapshot, RESTORES if undo else RETIRES, changing, why))
+            verb = RESTORES if undo else RETIRES
+            logged.append(record(workspace, snapshot, verb, changing, why))
     return logged
 
 
-def log(
+def record(
     workspace: Workspace, snapshot: Snapshot, verb: str, events: list[Event], why: str
 ) -> Event:
     """A retirement is shared, so it repeats none of the events' words."""
@@ -55,14 +56,15 @@ def log(
     if not (actor.has_final_say(workspace) or _is_agents_own(workspace, snapshot, verb, events)):
         data["proposal"], title = True, _PROPOSALS[verb]
     # Later than all that was said of these before, even within a second or by a clock that is off.
-    time = max([times.now(), *(times.from_iso(e.time) + 1 for e in said_of(snapshot, ids))])
+    earlier = retirements_of(snapshot, ids)
+    time = max([times.now(), *(times.from_iso(event.time) + 1 for event in earlier)])
     made = Event(
         RETIREMENT, f"{title} {ids[0][:8]}", why.strip(), time=times.to_iso(time), data=data
     )
     return recording.record(workspace, made)
 
 
-def said_of(snapshot: Snapshot, ids: list[str]) -> list[Event]:
+def retirements_of(snapshot: Snapshot, ids: list[str]) -> list[Event]:
     """The retirements that name any of these, proposed ones too."""
     linked = Match(fields.LINK, *ids) & Match(fields.IS, fields.BOOKKEEPING)
     return [event for event in snapshot.all(linked) if retirement_of(event)]

@@ -3,7 +3,7 @@
 from gitmem.answers import retire
 from gitmem.base import times
 from gitmem.base.errors import UsageError
-from gitmem.base.event import Event
+from gitmem.base.event import Event, strings
 from gitmem.contract import fields
 from gitmem.contract.authorship import RETIRES, retirement_of
 from gitmem.contract.event_json import labelled
@@ -64,7 +64,7 @@ def reword(
         made = branch_mark.marked(workspace, made)
     made, line = workspace.prepare(made)
     workspace.log.append([line])
-    retire.log(workspace, snapshot, RETIRES, [event], f"Reworded as {made.id[:8]}")
+    retire.record(workspace, snapshot, RETIRES, [event], f"Reworded as {made.id[:8]}")
     return made
 
 
@@ -75,7 +75,7 @@ def _is_open(workspace: Workspace, labeler: Labeler, event: Event) -> bool:
             return False
         return trust.is_pending(workspace, snapshot, event) and labeler.holds_somewhere(event)
     verb, ids = said
-    later = [e for e in retire.said_of(snapshot, ids) if _millis(e) > _millis(event)]
+    later = [e for e in retire.retirements_of(snapshot, ids) if _millis(e) > _millis(event)]
     retired = trust.retired(workspace, snapshot)
     return not later and any((id in retired) != (verb == RETIRES) for id in ids)
 
@@ -83,9 +83,8 @@ def _is_open(workspace: Workspace, labeler: Labeler, event: Event) -> bool:
 def _subjects(snapshot: Snapshot, event: Event) -> list[Event]:
     """What the event would retire, restore or replace."""
     said = retirement_of(event)
-    ids = said[1] if said else event.data.get("links")
-    named = Match(fields.ID, *map(str, ids if isinstance(ids, list) else ()))
-    return latest_events(snapshot, named, _MAX_SUBJECTS)
+    ids = said[1] if said else strings(event.data.get("links"))
+    return latest_events(snapshot, Match(fields.ID, *ids), _MAX_SUBJECTS)
 
 
 def _millis(event: Event) -> int:

@@ -13,13 +13,13 @@ from gitmem.index.snapshot import Snapshot
 from gitmem.workspace.workspace import Workspace
 
 
-class Place(TypedDict, total=False):
+class PathContent(TypedDict, total=False):
     kind: str  # file, folder, submodule or absent
     path: str
     commit: str  # the one that it was read in
     is_head: bool
     entries: list[tuple[str, str]]  # of a folder
-    near: str | None  # of what is absent: a file of a like name
+    near: str | None  # of what is absent: a file of a similar name
     removed_by: str  # if it was read from just before that commit, as the one asked for lacks it
     path_today: str | None
     namesake: str | None
@@ -34,12 +34,12 @@ def commit_named(repo: Repo, name: str) -> str:
     raise GitmemError(f"git has no commit {name}" if name else "there is no commit yet")
 
 
-def place(workspace: Workspace, snapshot: Snapshot, path: str, at: str) -> Place:
+def place(workspace: Workspace, snapshot: Snapshot, path: str, at: str) -> PathContent:
     repo, objects = workspace.repo, workspace.objects
     if "\0" in path:
         raise UsageError(f"{path!r} is not a path")
     path, commit = workspace.path(path), commit_named(repo, at)
-    found: Place = {"path": path}
+    found: PathContent = {"path": path}
     if not (entry := objects.entry(objects.commit(commit), path)):
         if not (last := _last_version(objects, commit, path)):
             return {**found, "kind": "absent", "near": trees.near_name(repo, commit, path)}
@@ -61,7 +61,7 @@ def lines_of(content: bytes) -> list[str]:
     return [row.removesuffix("\r") for row in rows]
 
 
-def _content(objects: Objects, blob: str) -> Place:
+def _content(objects: Objects, blob: str) -> PathContent:
     if (size := objects.size(blob)) > HUGE:
         return {"omitted": f"This file has {size:,} bytes, and the page shows {HUGE >> 20} MB."}
     if is_binary(content := objects.blob(blob)):

@@ -4,7 +4,7 @@ import contextlib
 from collections import Counter
 
 from gitmem.base import times
-from gitmem.base.event import Event, strings
+from gitmem.base.event import Event, parents
 from gitmem.base.text import decode
 from gitmem.contract import fields
 from gitmem.git import trees
@@ -37,7 +37,7 @@ def recent(workspace: Workspace, snapshot: Snapshot) -> list[Event]:
     """HEAD's latest commits but for merges; with none, the latest events of any kind."""
     commits = latest_events(snapshot, Match(fields.KIND, "commit"), _RECENT_COMMITS)
     here = workspace.reach.among([commit.commit for commit in commits if commit.commit])
-    work = [c for c in commits if c.commit in here and len(strings(c.data.get("parents"))) < 2]
+    work = [c for c in commits if c.commit in here and len(parents(c)) < 2]
     return work[:_LATEST] or latest_events(snapshot, ~Match(fields.IS, fields.BOOKKEEPING), _LATEST)
 
 

@@ -5,11 +5,10 @@ from typing import TypedDict
 from gitmem.answers.browse import changes
 from gitmem.answers.browse.files import commit_named
 from gitmem.answers.browse.today import Today
-from gitmem.answers.conversations.meaning import context_of
 from gitmem.answers.why import answer, names, place
 from gitmem.base.event import Event
 from gitmem.contract import fields
-from gitmem.contract.event_json import event_json, labelled
+from gitmem.contract.event_json import labelled
 from gitmem.contract.plugin_types import Section, Work
 from gitmem.contract.replies import WhyPrompt, WhyReply
 from gitmem.git.diffs import ChangedFile, Hunk
@@ -66,8 +65,7 @@ def of_hunks(workspace: Workspace, snapshot: Snapshot, name: str, path: str) -> 
     today, labeler = Today(workspace, snapshot, sides.commit, path), Labeler(workspace, snapshot)
 
     def shown(prompt: Event, sure: bool) -> WhyPrompt:
-        context = list(map(event_json, context_of(snapshot, prompt)))
-        return {**labelled(prompt, {}), "doubtful": not sure, "context": context}
+        return answer.prompt_json(snapshot, prompt, {}, sure=sure)
 
     def covering(hunk: Hunk) -> list[object]:
         changed = [row.new for row in hunk.rows if row.sign != " "]

@@ -10,7 +10,7 @@ from gitmem.contract import fields
 from gitmem.index.snapshot import Snapshot
 from gitmem.vql.conditions import Condition, Match
 
-PAGE = 300  # events
+_PAGE = 300  # events
 
 _TITLE = 120
 
@@ -33,20 +33,20 @@ def page(snapshot: Snapshot, name: str, number: int, holding: str) -> Page:
     """Pages count from 1. With `holding`, the page that has the event with that id."""
     if not (session := listing.named(snapshot, name)):
         raise GitmemError(f"no conversation has the id {name}")
+    shown = of_session(session) & ~Match(fields.IS, fields.BOOKKEEPING)
 
     def lines(condition: Condition) -> list[int]:
-        own = of_session(session) & ~Match(fields.IS, fields.BOOKKEEPING) & condition
-        return [seq for _, seq in snapshot.places(snapshot.query(own))]
+        return listing.lines_by_time(snapshot, shown & condition)
 
-    everything = lines(of_session(session))
+    everything = listing.lines_by_time(snapshot, shown)
     places = {seq: place for place, seq in enumerate(everything)}
     hit = lines(Match(fields.ID, holding)) if holding else []
-    place = places[hit[0]] if hit else min((number - 1) * PAGE, len(everything) - 1)
-    skip = max(place, 0) // PAGE * PAGE
+    place = places[hit[0]] if hit else min((number - 1) * _PAGE, len(everything) - 1)
+    skip = max(place, 0) // _PAGE * _PAGE
     return {
-        "events": list(snapshot.events(everything[skip : skip + PAGE])),
+        "events": list(snapshot.events(everything[skip : skip + _PAGE])),
         "skip": skip,
-        "size": PAGE,
+        "size": _PAGE,
         "total": len(everything),
         "outline": [
             {"id": prompt.id, "title": _title(prompt), "place": places[seq]}

@@ -12,7 +12,7 @@ from gitmem.search.request import Request
 from gitmem.search.searcher import Searcher
 from gitmem.workspace.workspace import Workspace
 
-DEFAULT_TOKENS = 2000
+_DEFAULT_TOKENS = 2000
 
 _ITEMS = 20  # unless more are asked for
 _MAX_ITEMS = 200
@@ -34,7 +34,7 @@ def bundle(
     check_range("the character budget", max_chars, 1, _MAX_BUDGET)
     check_range("the token budget", max_tokens, 1, _MAX_BUDGET)
     check_range("the least number of items", min_items, 0, _MAX_ITEMS)
-    budget = Budget(max_chars, max_tokens if max_chars or max_tokens else DEFAULT_TOKENS)
+    budget = Budget(max_chars, max_tokens if max_chars or max_tokens else _DEFAULT_TOKENS)
     hits, items = _candidates(
         searcher, workspace.objects, task, max(_ITEMS, min_items), require_citations
     )

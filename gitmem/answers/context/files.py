@@ -1,4 +1,4 @@
-"""The files that a task is likely to change: those that like changes touched, and that fit it."""
+"""The files that a task is likely to change: those that similar changes touched, and fit it."""
 
 from __future__ import annotations
 
@@ -28,9 +28,8 @@ _READ_BYTES = 500_000  # of each
 _SWEEPING = 100  # files; a commit with more says nothing about any of them
 _CONTENT = 0.5  # its share of a score
 _PATH = 3  # a word in a file's path counts as so many in its content
-_DOCS = (
-    0.5  # of its score is left to documentation, which has any task's words and joins any change
-)
+# Documentation has any task's words and joins any change, so it keeps only this share of its score.
+_DOCS = 0.5
 _DOCS_FOLDER = r"(?i)^(?:docs?|documentation)/"
 _ABOUT_DOCS = r"(?i)\b(?:docs?|document\w*|readme|change ?log|guide|tutorial|manual|typos?)\b"
 _K1, _B = 1.2, 0.75
@@ -115,8 +114,8 @@ def _fitting(workspace: Workspace, paths: list[str], hits: Results) -> dict[str,
 
 
 def _content(workspace: Workspace, path: str) -> bytes:
-    objects, private = workspace.objects, workspace.redactor.files
-    if private and private.named_in([path], [private.root]):
+    objects = workspace.objects
+    if workspace.redactor.is_private(path):
         return b""
     try:
         entry = objects.entry(objects.commit(workspace.repo.head()[0] or ""), path)

@@ -39,9 +39,8 @@ class Item:
             begin = len(self.event.title) + 1
             shown = f"{title}\n{_passages(text, marks, begin, width - len(title))}"
         lines = (line.rstrip() for line in shown.splitlines())
-        return "\n".join(
-            line for line in lines if _without_label(line) not in self.skipped_lines
-        ), not whole
+        kept = (line for line in lines if _without_label(line) not in self.skipped_lines)
+        return "\n".join(kept), not whole
 
     def to_dict(self, summary: str) -> ContextItem:
         return {

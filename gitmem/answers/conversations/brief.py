@@ -85,8 +85,8 @@ def _about(progress: Progress) -> str:
         facts.append(f"imported from {source}")
     if "shared_from" in last.data:
         facts.append("shared by a teammate")
-    told = [quoting.plain(fact, 12) for fact in facts if fact and isinstance(fact, str)]
-    return f"{name} ({', '.join([*told, times.age(last.time)])})"
+    words = [quoting.plain(fact, 12) for fact in facts if fact and isinstance(fact, str)]
+    return f"{name} ({', '.join([*words, times.age(last.time)])})"
 
 
 def _began(progress: Progress) -> Event | None:

@@ -21,10 +21,9 @@ from gitmem.vql.conditions import Condition, Match
 from gitmem.workspace import actor
 from gitmem.workspace.workspace import Workspace
 
-DEFAULT_LIMIT = 20
-LEAST_TOKENS = 150
-MAX_TOKENS = 10_000
-
+_DEFAULT_LIMIT = 20
+_MIN_TOKENS = 150
+_MAX_TOKENS = 10_000
 _MAX_COUNT = 1_000_000
 _TITLE = 80  # characters
 _TITLE_FROM = 10  # the first so many prompts
@@ -39,8 +38,8 @@ def sessions(
 ) -> SessionsReply:
     """The conversations in which some event matches the query, the last to end first."""
     check_range("the limit", limit, 1, _MAX_COUNT)
-    plan = Plan(workspace, snapshot, query, times.now()) if query.strip() else None
-    return matching(workspace, snapshot, plan.query() if plan else None, limit or DEFAULT_LIMIT)
+    wanted = Plan(workspace, snapshot, query, times.now()).query() if query.strip() else None
+    return matching(workspace, snapshot, wanted, limit or _DEFAULT_LIMIT)
 
 
 def matching(
@@ -73,7 +72,7 @@ def whole(
 ) -> SessionReply:
     check_range("the limit", limit, 1, _MAX_COUNT)
     check_range("the number to skip", skip, 0, _MAX_COUNT)
-    lines = _lines(snapshot, of_session(session) & _SHOWN)
+    lines = lines_by_time(snapshot, of_session(session) & _SHOWN)
     events = list(map(event_json, snapshot.events(lines[skip:][:limit])))
     (about,) = _described(workspace, snapshot, [session])
     return {"session": about, "events": events, "total": len(lines)}
@@ -83,7 +82,7 @@ def resume(
     workspace: Workspace, snapshot: Snapshot, name: str | None, max_tokens: int | None
 ) -> ResumeReply:
     """With no name, the user's last work on this branch, or failing that on any."""
-    check_range("the token budget", max_tokens, LEAST_TOKENS, MAX_TOKENS)
+    check_range("the token budget", max_tokens, _MIN_TOKENS, _MAX_TOKENS)
     reader = Reader(workspace, snapshot)
     if name is None:
         if not (found := _last_work(reader)):
@@ -113,7 +112,7 @@ def _last_work(reader: Reader) -> Progress | None:
 def _described(workspace: Workspace, snapshot: Snapshot, names: list[str]) -> list[SessionJson]:
     edits = {}
     for name in names:
-        lines = _lines(snapshot, of_session(name) & Match(fields.KIND, "edit"))
+        lines = lines_by_time(snapshot, of_session(name) & Match(fields.KIND, "edit"))
         edits[name] = list(snapshot.events(lines[-_MOST_EDITS:]))
     commits = commits_by_session(workspace.repo, snapshot, edits)
     return [_one(snapshot, name, edits[name], commits[name]) for name in names]
@@ -121,11 +120,11 @@ def _described(workspace: Workspace, snapshot: Snapshot, names: list[str]) -> li
 
 def _one(snapshot: Snapshot, name: str, edits: list[Event], commits: list[Event]) -> SessionJson:
     own = of_session(name)
-    lines = _lines(snapshot, own & _SPOKEN) or _lines(snapshot, own & _SHOWN)
+    lines = lines_by_time(snapshot, own & _SPOKEN) or lines_by_time(snapshot, own & _SHOWN)
     if not (ends := list(snapshot.events([lines[0], lines[-1]]))):
         raise GitmemError(f"the log has lost the conversation {name}; run `git mem verify`")
     first, last = ends[0], ends[-1]
-    asked = _lines(snapshot, own & Match(fields.KIND, "prompt"))
+    asked = lines_by_time(snapshot, own & Match(fields.KIND, "prompt"))
     opening = list(snapshot.events(asked[:_TITLE_FROM]))
     about: SessionJson = {
         "id": first.session or name,
@@ -155,5 +154,5 @@ def _title(opening: list[Event], others: list[Event]) -> str:
     return quoting.shortened(" ".join(text.split()), _TITLE)
 
 
-def _lines(snapshot: Snapshot, condition: Condition) -> list[int]:
+def lines_by_time(snapshot: Snapshot, condition: Condition) -> list[int]:
     return [seq for _, seq in snapshot.places(snapshot.query(condition))]

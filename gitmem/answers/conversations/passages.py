@@ -67,9 +67,8 @@ def _says_remains(line: str) -> bool:
     ends_so = line.rstrip(".:").endswith((" remain", " remains"))
     if not (is_heading or ends_so or prompts.has_phrase(line, _REMAINS)):
         return False
-    return not prompts.has_phrase(
-        line, ("nothing", "none", "no") if ends_so else ("nothing", "none")
-    )
+    denials = ("nothing", "none", "no") if ends_so else ("nothing", "none")
+    return not prompts.has_phrase(line, denials)
 
 
 def _lines(reply: str) -> list[str]:

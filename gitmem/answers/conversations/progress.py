@@ -132,9 +132,13 @@ class Progress:
         return "uncommitted" if is_changed else "unseen"
 
     def _has_commit(self, since: Event, which: Match, *, later: bool = False) -> bool:
-        """Whether such a commit was made since the event. Within its second, the log decides."""
+        """Whether such a commit was made since the event.
+
+        Within the event's own second the log's order decides; with `later`, none there counts.
+        """
         snapshot, start = self._reader.snapshot, times.from_iso(since.time) // 1000 * 1000
-        commits = Match(fields.KIND, "commit") & which & Period(start + 1000 * later, None)
+        period = Period(start + 1000 if later else start, None)
+        commits = Match(fields.KIND, "commit") & which & period
         own = snapshot.lines(snapshot.query(Match(fields.ID, since.id)))
         for time, seq in snapshot.places(snapshot.query(commits)):
             commit = snapshot.event(seq)

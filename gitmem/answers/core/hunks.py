@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from gitmem.base.event import Event, strings
 from gitmem.base.text import decode
+from gitmem.capture.agents.values import records
 from gitmem.contract.replies import RehydratedFile
 from gitmem.git.objects import Missing, Objects, is_binary
 from gitmem.index import analysis
@@ -96,12 +97,7 @@ def _relevant(lines: list[bytes], event: Event, query: str) -> Iterator[Lines]:
 
 
 def _quoted(stripped: list[str], event: Event) -> Iterator[Lines]:
-    anchors = event.data.get("anchors")
-    quotes = (
-        [a.get("quote") for a in anchors if isinstance(a, dict)]
-        if isinstance(anchors, list)
-        else []
-    )
+    quotes = [anchor.get("quote") for anchor in records(event.data.get("anchors"))]
     whole = "\n" + "\n".join(stripped)
     for quote in filter(str.strip, strings(quotes)):
         wanted = [line.strip() for line in quote.strip().split("\n")]

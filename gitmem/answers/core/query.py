@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gitmem.answers import quoting
 from gitmem.answers.core import digest
 from gitmem.base.errors import UsageError
 from gitmem.base.event import Event, dump_json
@@ -127,5 +128,4 @@ def _full_entry(labeler: Labeler, event: Event, group: list[str]) -> FullCoreEnt
 
 
 def _summary(event: Event) -> str:
-    words = " ".join((event.title or event.text).split())
-    return words if len(words) <= _SUMMARY else words[: _SUMMARY - 1] + "…"
+    return quoting.shortened(" ".join((event.title or event.text).split()), _SUMMARY)

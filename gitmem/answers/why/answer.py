@@ -15,8 +15,9 @@ from gitmem.answers.why.trace import Tracer, Written, formatter_commits
 from gitmem.base import times
 from gitmem.base.event import Event
 from gitmem.contract.event_json import event_json, labelled
+from gitmem.contract.labels import Labels
 from gitmem.contract.plugin_types import Section, Work
-from gitmem.contract.replies import LabelledEvent, StoryCommit, WhyReply, WhySpan
+from gitmem.contract.replies import LabelledEvent, StoryCommit, WhyPrompt, WhyReply, WhySpan
 from gitmem.git import worktrees
 from gitmem.git.patches import WORK_TREE
 from gitmem.git.repo import Repo
@@ -25,7 +26,7 @@ from gitmem.links.edits import prompt_by_edit
 from gitmem.status.labels import Labeler
 from gitmem.workspace.workspace import Workspace
 
-MAX_STORY = 50
+_MAX_STORY = 50
 
 
 class _Source(NamedTuple):
@@ -59,14 +60,14 @@ def explain(
     line = None if selection.whole else lines[0]
     formatters = formatter_commits(repo, snapshot)
     with ThreadPoolExecutor(1) as pool:  # both mostly wait for git
-        walk = pool.submit(follow, repo, selection, formatters, MAX_STORY)
+        walk = pool.submit(follow, repo, selection, formatters, _MAX_STORY)
         written = _trace(workspace, snapshot, selection, formatters)
     story = walk.result()
     edits = list(dict.fromkeys(w.claim.edit for w in written.values() if w.claim))
     prompts = prompt_by_edit(snapshot, edits)
     spans = list(spans_of(lines, written, prompts))
     ids = {span["commit"] for span in spans if span["commit"]}
-    commits = _newest_first(lookup.commit_events(workspace.repo, workspace.redactor, snapshot, ids))
+    commits = _newest_first(lookup.commit_events(repo, workspace.redactor, snapshot, ids))
     sure = {span["prompt"] for span in spans if not span["doubt"]}
 
     labeler = Labeler(workspace, snapshot)
@@ -81,11 +82,7 @@ def explain(
         "commit": shown(commits[0]) if commits else None,
         "commits": list(map(shown, commits)),
         "prompts": [
-            {
-                **shown(prompt),
-                "doubtful": prompt.id not in sure,
-                "context": list(map(event_json, context_of(snapshot, prompt))),
-            }
+            prompt_json(snapshot, prompt, labeler.labels(prompt), sure=prompt.id in sure)
             for prompt in _newest_first(list(dict.fromkeys(prompts.values())))
         ],
         "uncommitted": any(span["commit"] is None for span in spans),
@@ -109,13 +106,18 @@ def explain(
     return reply
 
 
+def prompt_json(snapshot: Snapshot, prompt: Event, labels: Labels, *, sure: bool) -> WhyPrompt:
+    context = list(map(event_json, context_of(snapshot, prompt)))
+    return {**labelled(prompt, labels), "doubtful": not sure, "context": context}
+
+
 def _trace(
     workspace: Workspace, snapshot: Snapshot, selection: place.Selection, formatters: set[str]
 ) -> dict[int, Written]:
     path, lines = selection.path, selection.lines
     tracer = Tracer(workspace.repo, workspace.redactor, snapshot, formatters)
     if selection.commit == WORK_TREE and not _is_tracked(workspace.repo, path):
-        return tracer.trace_untracked(path, selection.text, lines)
+        return tracer.trace_untracked(selection.as_new_file(), lines)
     return tracer.trace(selection.commit, path, lines)
 
 
@@ -127,14 +129,14 @@ def _add_story(
     events = {event.commit: event for event in lookup.commit_events(repo, redactor, snapshot, ids)}
     for step in story.steps:
         event = events[step.commit]
-        told: StoryCommit = {
+        entry: StoryCommit = {
             **labelled(event, labeler.labels(event)),
             "mechanical": bool(step.how),
             "how": step.how,
         }
-        reply["story"].append(told)
+        reply["story"].append(entry)
         if not step.how and not reply["origin"]:
-            reply["origin"] = told
+            reply["origin"] = entry
             if not event.data.get("shallow"):  # which would seem to have written every line
                 reply["quotes"] = quotes(repo, redactor, step, event)
 

@@ -9,7 +9,7 @@ from gitmem.base.errors import GitmemError, UsageError
 from gitmem.base.text import decode_exactly
 from gitmem.git import trees
 from gitmem.git.objects import HUGE, Objects, is_binary
-from gitmem.git.patches import WORK_TREE
+from gitmem.git.patches import WORK_TREE, FilePatch, Line
 from gitmem.git.repo import Repo
 from gitmem.workspace.workspace import Workspace
 
@@ -34,6 +34,11 @@ class Selection(NamedTuple):
     text: str
     lines: range
     whole: bool
+
+    def as_new_file(self) -> FilePatch:
+        """The patch that adds all of the file, for one that git does not know."""
+        added = [Line(number, row, 0) for number, row in enumerate(self.text.split("\n"), 1)]
+        return FilePatch("", self.path, [], added)
 
 
 def parse(workspace: Workspace, place: str) -> Asked:
@@ -120,7 +125,6 @@ def _content(objects: Objects, path: str) -> tuple[str, bytes]:
         raise UsageError(f"{path or '.'} is a folder, and why takes one file")
     if head and (content := objects.read(head, path)) is not None:
         return head, content
-
     near = head and trees.near_name(objects.repo, head, path)
     raise GitmemError(f"there is no file {path}" + (f"; did you mean {near}?" if near else ""))
 

@@ -7,7 +7,7 @@ from gitmem.answers.why.moves import moves
 from gitmem.contract import fields
 from gitmem.git import blame, patches
 from gitmem.git.blame import Origin
-from gitmem.git.patches import WORK_TREE, FilePatch, Line, Patch
+from gitmem.git.patches import WORK_TREE, FilePatch, Patch
 from gitmem.git.reach import shallow_commits
 from gitmem.git.repo import Repo
 from gitmem.index.snapshot import Snapshot
@@ -18,11 +18,11 @@ from gitmem.vql.conditions import Match
 
 _MAX_STEPS = 12
 
-UNCERTAIN = "an earlier prompt edited this file too"
-WEAK = "only a little of the edit matches"
-GUESSED = "a formatter changed the line, and git guessed where it stood before"
-CUT = "the history of this shallow clone ends here, and the line may be older"
-UNFETCHED = "the line may be older than this partial clone can see; `git blame` fetches the rest"
+_UNCERTAIN = "an earlier prompt edited this file too"
+_WEAK = "only a little of the edit matches"
+_GUESSED = "a formatter changed the line, and git guessed where it stood before"
+_CUT = "the history of this shallow clone ends here, and the line may be older"
+_UNFETCHED = "the line may be older than this partial clone can see; `git blame` fetches the rest"
 
 
 class Written(NamedTuple):
@@ -54,7 +54,7 @@ class Tracer:
         self._matcher = (
             Matcher(repo, redactor, snapshot) if snapshot.has(fields.KIND, "edit") else None
         )
-        self._ignored = formatters
+        self._formatters = formatters
         self._cuts = shallow_commits(repo)
         self._untracked: FilePatch | None = None
 
@@ -67,16 +67,15 @@ class Tracer:
             for line, written, earlier in self._step(places):
                 if places[line].skip and written.commit != places[line].commit:
                     guessed.add(line)
-                found[line] = written._replace(doubt=GUESSED) if line in guessed else written
+                found[line] = written._replace(doubt=_GUESSED) if line in guessed else written
                 if earlier and steps_left and earlier != places[line]:
                     onward[line] = earlier
             places = onward
         return found
 
-    def trace_untracked(self, path: str, text: str, lines: range) -> dict[int, Written]:
-        added = [Line(number, row, 0) for number, row in enumerate(text.split("\n"), 1)]
-        self._untracked = FilePatch("", path, [], added)
-        return self.trace(WORK_TREE, path, lines)
+    def trace_untracked(self, file: FilePatch, lines: range) -> dict[int, Written]:
+        self._untracked = file
+        return self.trace(WORK_TREE, file.path, lines)
 
     def _step(self, places: dict[int, _Place]) -> Iterator[tuple[int, Written, _Place | None]]:
         """For each line, the commit that changed it last, and where it stood before if it moved."""
@@ -87,7 +86,7 @@ class Tracer:
         read = self._patches(list(origins.values()))
         for (commit, path), lines in by_file.items():
             patch = read.get(commit) or Patch(commit, [], 0, 0, [])
-            file, formatter = patch.file(path), commit in self._ignored and bool(patch.parents)
+            file, formatter = patch.file(path), commit in self._formatters and bool(patch.parents)
             claims = self._matcher.claims(patch, file) if self._matcher else {}
             # Stop at a line that an agent's edit wrote, unless blame is told to ignore the commit.
             open_lines = {line for line in lines if formatter or origins[line].line not in claims}
@@ -101,10 +100,10 @@ class Tracer:
                 yield line, self._written(origins[line], claims.get(number)), earlier
 
     def _written(self, origin: Origin, claim: Claim | None) -> Written:
-        doubt = UNFETCHED if origin.cut else None
+        doubt = _UNFETCHED if origin.cut else None
         if claim and not (claim.sure or doubt):
-            doubt = UNCERTAIN if claim.edit.data.get("uncertain") else WEAK
-        return Written(origin.commit, claim, CUT if origin.commit in self._cuts else doubt)
+            doubt = _UNCERTAIN if claim.edit.data.get("uncertain") else _WEAK
+        return Written(origin.commit, claim, _CUT if origin.commit in self._cuts else doubt)
 
     def _blame(self, places: dict[int, _Place]) -> dict[int, Origin]:
         groups: dict[_Place, list[int]] = {}

@@ -6,11 +6,7 @@ from argparse import Namespace
 from gitmem.base.config import Config
 from gitmem.base.errors import UsageError
 from gitmem.contract.plugin_types import Reply
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-    Switch,
-)
+from gitmem.operations.declaration import Argument, Operation, Switch
 from gitmem.operations.opening import opened
 
 

@@ -6,10 +6,7 @@ from gitmem.base.event import Event
 from gitmem.contract.authorship import is_proposal
 from gitmem.contract.plugin_types import Reply
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-)
+from gitmem.operations.declaration import Argument, Operation
 
 
 def _render(event: Event, args: Namespace) -> Reply:

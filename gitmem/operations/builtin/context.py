@@ -28,7 +28,7 @@ def _render(found: ContextReply, args: Namespace) -> Reply:
         nothing = "nothing cited" if args.require_citations else "nothing"
         hints.append(f"{nothing} in the memory bears on that")
     if files := [one_line(file["path"]) for file in found["files"][:_FILES]]:
-        hints.append(f"like changes touched {', '.join(files)}")
+        hints.append(f"similar changes touched {', '.join(files)}")
     return Reply(found, found["context"], hints=hints)
 
 

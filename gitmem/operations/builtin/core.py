@@ -54,10 +54,8 @@ def _is_full(entry: CoreEntry) -> TypeGuard[FullCoreEntry]:
 
 def _lines(style: Style, found: CoreReply) -> Iterator[str]:
     if found["kept"] and not found["query"]:
-        yield (
-            style("bold", one_line(f"The core holds {render.counts_by_kind(found['counts'])}."))
-            + "\n"
-        )
+        counts = render.counts_by_kind(found["counts"])
+        yield style("bold", one_line(f"The core holds {counts}.")) + "\n"
     for entry in found["results"]:
         event = Event(entry["kind"], entry["summary"], id=entry["id"], time=entry["time"])
         if not _is_full(entry):

@@ -7,9 +7,7 @@ from gitmem.base.event import Event
 from gitmem.contract.plugin_types import Reply
 from gitmem.display import terminal
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Operation,
-)
+from gitmem.operations.declaration import Operation
 
 
 def _render(events: Iterator[Event], args: Namespace) -> Reply:

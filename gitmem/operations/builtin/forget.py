@@ -14,10 +14,7 @@ from gitmem.display import render
 from gitmem.display.render import counted
 from gitmem.display.terminal import Style, one_line
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-)
+from gitmem.operations.declaration import Argument, Operation
 
 if TYPE_CHECKING:
     from gitmem.contract.replies import ForgetReply

@@ -64,10 +64,8 @@ def _lines(style: Style, entry: HistoryEntry, path: str) -> Iterator[str]:
         yield row + style("cyan", note)
     for event in entry["events"]:
         yield INDENT + render.headline(style, event, reserved=len(INDENT))
-    if ("patch" in entry or "content" in entry) and entry.get("omitted") not in (
-        "budget",
-        "deleted",
-    ):
+    has_content = "patch" in entry or "content" in entry
+    if has_content and entry.get("omitted") not in ("budget", "deleted"):
         yield from render.content(style, entry)
         yield ""
 

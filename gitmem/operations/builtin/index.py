@@ -5,9 +5,7 @@ from argparse import Namespace
 from gitmem.contract.plugin_types import Reply
 from gitmem.display.render import counted
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Operation,
-)
+from gitmem.operations.declaration import Operation
 
 
 def _render(events: int, args: Namespace) -> Reply:

@@ -7,10 +7,7 @@ from gitmem.capture.notes import KINDS
 from gitmem.contract.authorship import recording_agent
 from gitmem.contract.plugin_types import Reply
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-)
+from gitmem.operations.declaration import Argument, Operation
 
 
 def _render(event: Event, args: Namespace) -> Reply:

@@ -12,7 +12,7 @@ from gitmem.contract.plugin_types import Reply
 from gitmem.display import asking, pending, render, terminal
 from gitmem.display.terminal import Style, Styled
 from gitmem.memory import Memory
-from gitmem.operations.declaration import Argument, Operation, limit
+from gitmem.operations.declaration import CLI, Argument, Operation, limit
 from gitmem.workspace import actor
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ OPERATION = Operation(
     group="correct",
     arguments=[
         limit("at most this many", mcp=20, http=100),
-        Argument("list", bool, "only list them, also on a terminal", front_ends=["cli"]),
+        Argument("list", bool, "only list them, also on a terminal", front_ends=CLI),
     ],
     call=Memory.review,
     run=_run,

@@ -16,11 +16,7 @@ from gitmem.display.event import describe
 from gitmem.display.terminal import Style, decode_escaped
 from gitmem.git.objects import is_binary
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-    limit,
-)
+from gitmem.operations.declaration import Argument, Operation, limit
 
 _MAX_HTTP_FILE_BYTES = 8 << 20
 

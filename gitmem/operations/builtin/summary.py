@@ -1,6 +1,9 @@
 """`git mem summary`."""
 
+from __future__ import annotations
+
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from gitmem.contract.plugin_types import Reply
 from gitmem.display import render, summaries
@@ -9,11 +12,17 @@ from gitmem.display.terminal import Style
 from gitmem.memory import Memory
 from gitmem.operations.declaration import CLI, NOT_MCP, Argument, Operation, limit
 
+if TYPE_CHECKING:
+    from gitmem.contract.replies import SummaryReply
+
 
 def _run(memory: Memory, args: Namespace) -> Reply:
-    if args.since is not None or args.author is not None:
-        return _of_period(memory, args)
-    found = memory.summary(args.range, conversation=args.conversation)
+    since, author = args.since, args.author
+    found = memory.summary(args.range, conversation=args.conversation, since=since, author=author)
+    return _of_range(found, args) if since is None and author is None else _of_period(found, args)
+
+
+def _of_range(found: SummaryReply, args: Namespace) -> Reply:
     if not found["total"]:
         advice = "name a range, as in `git mem summary main..HEAD`"
         hint = f"{found['range']} has no commits" if args.range else f"nothing to push; {advice}"
@@ -28,13 +37,11 @@ def _run(memory: Memory, args: Namespace) -> Reply:
     return Reply(found, render.joined(summaries.text(Style(), heading, found)), hints=hints)
 
 
-def _of_period(memory: Memory, args: Namespace) -> Reply:
-    since, author = args.since, args.author
-    found = memory.summary(args.range, conversation=args.conversation, since=since, author=author)
+def _of_period(found: SummaryReply, args: Namespace) -> Reply:
     limits = [
         args.range and f"in {args.range}",
-        since and f"since {since}",
-        author and f"by {author}",
+        args.since and f"since {args.since}",
+        args.author and f"by {args.author}",
     ]
     scope = " ".join(filter(None, limits))
     if not (found["total"] or found["sections"]):

@@ -4,9 +4,7 @@ from argparse import Namespace
 
 from gitmem.contract.plugin_types import Reply
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Operation,
-)
+from gitmem.operations.declaration import Operation
 
 
 def _render(notes: list[str], args: Namespace) -> Reply:

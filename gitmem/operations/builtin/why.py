@@ -15,13 +15,7 @@ from gitmem.display.render import INDENT
 from gitmem.display.shipped import shipped
 from gitmem.display.terminal import Style, one_line, safe
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    CLI,
-    SERVERS,
-    Argument,
-    Operation,
-    limit,
-)
+from gitmem.operations.declaration import CLI, SERVERS, Argument, Operation, limit
 
 if TYPE_CHECKING:
     from gitmem.contract.replies import WhyReply
@@ -79,10 +73,10 @@ def _story(style: Style, answer: WhyReply) -> Iterator[str]:
     story = answer["story"]
     if len(story) > 1:
         yield "\n" + style("bold", "Story")
-        for told in story[:_STORY_LINES]:
-            event = render.event_of(told)
-            note = f" [mechanical: {told['how']}]" if told["mechanical"] else ""
-            if told == answer["origin"]:
+        for step in story[:_STORY_LINES]:
+            event = render.event_of(step)
+            note = f" [mechanical: {step['how']}]" if step["mechanical"] else ""
+            if step == answer["origin"]:
                 note = " [origin]"
             start = f"{style('yellow', render.short_id(event))} {style('dim', event.time[:10])}"
             room = style.width - len(note) - 25
@@ -97,9 +91,9 @@ def _story(style: Style, answer: WhyReply) -> Iterator[str]:
 def _one_source(style: Style, answer: WhyReply) -> Iterator[str]:
     """There is room to quote the commit and the prompt."""
     span = answer["spans"][0]
-    told = {commit["id"] for commit in answer["story"]} if answer["origin"] else set()
-    untold = [commit for commit in answer["commits"] if commit["id"] not in told]
-    for shown in (*untold, *answer["prompts"]):
+    in_story = {commit["id"] for commit in answer["story"]} if answer["origin"] else set()
+    others = [commit for commit in answer["commits"] if commit["id"] not in in_story]
+    for shown in (*others, *answer["prompts"]):
         event = render.event_of(shown)
         quoted = event.title or "\n" in event.text or len(event.text) > style.width - 40
         heading = event.replace(text="") if quoted else event
@@ -142,7 +136,7 @@ def _table(style: Style, answer: WhyReply) -> Iterator[str]:
     """Each commit and prompt once, under the lines that it stands behind."""
     commits = {shown["commit"]: shown for shown in answer["commits"]}
     prompts = {shown["id"]: shown for shown in answer["prompts"]}
-    mechanical = {told["commit"] for told in answer["story"] if told["mechanical"]}
+    mechanical = {step["commit"] for step in answer["story"] if step["mechanical"]}
     groups: dict[tuple[str, str, str], list[str]] = {}
     for source, run in groupby(answer["spans"], _SOURCE):
         spans = list(run)
@@ -176,9 +170,9 @@ def _for_agent(
     answer = memory.why(path, line, end)
     # The origin is there in full, and `show` opens any other.
     story = [
-        {"commit": (told["commit"] or "")[:12], "time": told["time"][:10], "title": told["title"]}
-        | {"mechanical": told["mechanical"]}
-        for told in answer["story"]
+        {"commit": (step["commit"] or "")[:12], "time": step["time"][:10], "title": step["title"]}
+        | {"mechanical": step["mechanical"]}
+        for step in answer["story"]
     ]
     return shorten_lists({**answer, "story": story}, limit)
 

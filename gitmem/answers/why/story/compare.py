@@ -92,20 +92,22 @@ class Comparison:
         if new and (not shift.kept or len(new) >= _BLOCK):
             others = [other for other in self._all_files() if other.path != file.path]
             self._match_moved([file, *(other for other in others if other.removed)])
-        meant = False
+        meaning_changed = False
         for line in lines:
-            if line.number not in self._matches and (found := self._most_alike(line, meant)):
-                self._accept(line, found)
             match = self._matches.get(line.number)
-            meant = meant or (bool(self._key(line)) and not (match and match.how))
+            if not match and (match := self._most_alike(line, meaning_changed)):
+                self._accept(line, match)
+            if self._key(line) and not (match and match.how):
+                meaning_changed = True
         matches = [self._matches[line.number] for line in lines if line.number in self._matches]
         earlier = {Place(match.path, match.line.number) for match in matches}
         lost = self._lost(shift, earlier)
-        meant = meant or (len(shift.lines) > 1 and self._drops_code(lost, earlier))
+        if not meaning_changed and len(shift.lines) > 1:
+            meaning_changed = self._drops_code(lost, earlier)
         sources = (old for old in file.removed if (file.old_path, old.number) in earlier)
         removed = sorted({*lost, *sources, *self._overwritten(shift)})
         earlier |= {Place(file.old_path, line.number) for line in removed}
-        if meant or not (earlier or shift.kept):
+        if meaning_changed or not (earlier or shift.kept):
             return Change(None, lines, removed, earlier)
         kinds = {match.how for match in matches}
         if any(_key(line.text) and not self._key(line) for line in lines):
@@ -144,8 +146,8 @@ class Comparison:
                 how = REFORMATTED
             self._accept(new, _Match(path, old, how))
 
-    def _most_alike(self, line: Line, meant: bool) -> _Match | None:
-        """The line that this one was made from. With `meant`, the commit is not mechanical."""
+    def _most_alike(self, line: Line, meaning_changed: bool) -> _Match | None:
+        """The line that this one was made from. Once a meaning changed, no rename is sought."""
         removed, added = self._hunks[line.hunk]
         if len(removed) <= _MAX_CANDIDATES and (source := rewrapped(line, removed, added)):
             return _Match(self._file.old_path, source, REFORMATTED)
@@ -166,10 +168,10 @@ class Comparison:
         before, how = without_types(best.path, old.text), None
         if tokens(before) == tokens(text):
             how = TYPES if self._types(old) != self._types(line) else REFORMATTED
-        elif not meant and may_be_renamed(before, text):
+        elif not meaning_changed and may_be_renamed(before, text):
             self._renames = self._renames or Renames(self._subject(), self._all_files())
             how = RENAMED if self._renames.explain(before, text) else None
-        elif not meant and _no_new_words(before, text):
+        elif not meaning_changed and _no_new_words(before, text):
             how = REFORMATTED if _SAYS_NEW_SYNTAX.search(self._subject()) else None
         return _Match(best.path, old, how) if how or most > _ALIKE else None
 

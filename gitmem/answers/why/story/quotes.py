@@ -15,6 +15,7 @@ from gitmem.contract.replies import Quote
 from gitmem.git import commits
 from gitmem.git.patches import Line
 from gitmem.git.repo import Repo
+from gitmem.index.changes.reading import is_prose
 from gitmem.links.edits import read_patches
 from gitmem.privacy.redact import Redactor
 
@@ -31,24 +32,23 @@ _TRAILER = re.compile(
 )
 _BULLET = re.compile(r"\s{,3}[-*+]\s")
 _COMMENT = re.compile(r"\s*(?:#+:?(?=\s|$)|//[/!]?|/\*+|\*+(?=\s|/|$)/?|--(?=\s)|;;+)\s?")
-_PROSE_FILES = (".md", ".mdx", ".rst", ".txt", ".adoc")
+_COMMON_STEMS = frozenset((
+    "thi", "that", "with", "from", "when", "then", "than", "self", "return", "have", "into",
+    "only", "else", "func",
+))  # fmt: skip
 
 
 def quotes(repo: Repo, redactor: Redactor, step: Step, event: Event) -> list[Quote]:
     """Each text is masked whole, before any of it is chosen or cut."""
-
-    def private(path: str) -> bool:
-        return bool(redactor.files and redactor.files.named_in([path], [redactor.files.root]))
-
     path = step.file.path
-    hidden = private(path)
+    hidden = redactor.is_private(path)
     words = Counter(_words(path)) if hidden else _weighted_words(step)
     found: list[Quote] = []
     body = redactor.text(commits.headers(repo, [step.commit])[0].body)
     if text := _of_message(body, words):
         found.append({"source": "message", "path": None, "text": _cut(text)})
     logs = [name for name in event.files if _CHANGELOG.search(name) and name != path]
-    logs = [name for name in logs if not private(name)]
+    logs = [name for name in logs if not redactor.is_private(name)]
     for patch in read_patches(repo, [step.commit], logs[:5]) if logs else ():
         entries = {
             entry: file.path
@@ -57,7 +57,7 @@ def quotes(repo: Repo, redactor: Redactor, step: Step, event: Event) -> list[Quo
         }
         if entry := (next(iter(entries)) if len(entries) == 1 else _best(list(entries), words)):
             found.append({"source": "changelog", "path": entries[entry], "text": _cut(entry)})
-    if not hidden and not path.endswith(_PROSE_FILES) and (comment := _comment(redactor, step)):
+    if not hidden and not is_prose(path) and (comment := _comment(redactor, step)):
         found.append({"source": "comment", "path": path, "text": _cut(comment)})
     return found
 
@@ -126,27 +126,7 @@ def _words(text: str) -> Iterator[str]:
         if len(parts) != 1:
             yield name.lower()
         stems = (part.lower().removesuffix("s")[:6] for part in parts if len(part) > 3)
-        yield from (stem for stem in stems if stem not in _COMMON)
-
-
-_COMMON = frozenset(
-    [
-        "thi",
-        "that",
-        "with",
-        "from",
-        "when",
-        "then",
-        "than",
-        "self",
-        "return",
-        "have",
-        "into",
-        "only",
-        "else",
-        "func",
-    ]
-)
+        yield from (stem for stem in stems if stem not in _COMMON_STEMS)
 
 
 def _comment(redactor: Redactor, step: Step) -> str | None:

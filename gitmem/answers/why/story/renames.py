@@ -62,10 +62,10 @@ class Renames:
 
     def _is_rename(self, pair: tuple[str, str]) -> bool:
         if pair not in self._known:
-            self._known[pair] = self._judge(*pair)
+            self._known[pair] = self._detect(*pair)
         return self._known[pair]
 
-    def _judge(self, old: str, new: str) -> bool:
+    def _detect(self, old: str, new: str) -> bool:
         if _SAYS_RENAME.search(self._subject) and self._count(old, new) > 1:
             return True
         before, after = self._lines(old, added=False), self._lines(new, added=True)

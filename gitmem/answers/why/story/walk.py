@@ -17,10 +17,10 @@ from gitmem.git.repo import GitError, Repo
 
 _MAX_FILES = 30  # followed for one answer; each costs a walk of the history
 
-SHALLOW = "this shallow clone's history ends here; `git fetch --unshallow` gets the rest"
-PARTIAL = "this partial clone lacks older versions; `git log -p` on the file fetches them"
-DAMAGED = "git cannot read an older version of the file"
-SCATTERED = f"the lines came from more than {_MAX_FILES} files, and the rest were not followed"
+_SHALLOW = "this shallow clone's history ends here; `git fetch --unshallow` gets the rest"
+_PARTIAL = "this partial clone lacks older versions; `git log -p` on the file fetches them"
+_DAMAGED = "git cannot read an older version of the file"
+_SCATTERED = f"the lines came from more than {_MAX_FILES} files, and the rest were not followed"
 
 
 class Step(NamedTuple):
@@ -75,19 +75,19 @@ class _Walk:
             if most and len(self._steps) >= most and not all(s.how for s in self._steps.values()):
                 self._cut = f"only the newest {len(self._steps)} are listed; `history` has all"
                 break
-            newest = max(self._pending, key=self._age)
+            newest = max(self._pending, key=self._recency)
             try:
                 self._visit(*self._pending.pop(newest))
             except GitError:
                 self._note_missing()
         return Story(list(self._steps.values()), self._cut)
 
-    def _age(self, key: tuple[str, str]) -> tuple[int, int]:
+    def _recency(self, key: tuple[str, str]) -> tuple[int, int]:
         revision = self._pending[key].revision
         return revision.time, -revision.position
 
     def _note_missing(self) -> None:
-        self._cut = PARTIAL if is_partial(self._repo) else DAMAGED
+        self._cut = _PARTIAL if is_partial(self._repo) else _DAMAGED
 
     def _leave_work_tree(self, asked: Selection) -> None:
         if not (head := self._repo.head()[0]):
@@ -96,9 +96,7 @@ class _Walk:
         files = file_log.changed_files(self._repo, head, WORK_TREE, path)
         file = next((f for f in files if f.path == path), FilePatch(path, path, [], []))
         if not trees.kind_of(self._repo, head, path):
-            added = [Line(number, row, 0) for number, row in enumerate(asked.text.split("\n"), 1)]
-            file = FilePatch("", path, [], added)
-            file = file_log.renamed(self._repo, head, WORK_TREE, path) or file
+            file = file_log.renamed(self._repo, head, WORK_TREE, path) or asked.as_new_file()
         shift = Shift(file, lines)
         earlier = self._compare(WORK_TREE, head, file, shift).earlier if shift.touched else set()
         self._enter(head, shift.kept | earlier)
@@ -173,7 +171,7 @@ class _Walk:
         if earlier and not how and commit in self._formatters:
             how = REFORMATTED
         if commit in self._shallow:
-            self._cut = SHALLOW
+            self._cut = _SHALLOW
         step = Step(commit, how, file, lines, change.added, change.removed, merge, not earlier)
         # A commit is met again if the lines came by several ways.
         seen = self._steps.pop(commit, None)
@@ -209,7 +207,7 @@ class _Walk:
         for path in sorted({place.path for place in places}):
             if (commit, path) not in self._logs:
                 if len(self._logs) >= _MAX_FILES:
-                    self._cut = SCATTERED
+                    self._cut = _SCATTERED
                     continue
                 log = FileLog(self._repo, commit, path)
                 self._stack.callback(log.close)
