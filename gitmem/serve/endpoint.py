@@ -1,7 +1,7 @@
 """A typed function of a memory as an HTTP endpoint, and its description in OpenAPI."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from pydantic import ConfigDict, ValidationError, create_model
@@ -9,8 +9,7 @@ from pydantic.json_schema import JsonSchemaValue
 
 from gitmem import __version__
 from gitmem.base.errors import UsageError
-from gitmem.base.event import Event
-from gitmem.memory import Memory
+from gitmem.serve.functions import Function, parameters_of
 
 _FAILURES = {
     "400": "A wrong argument or query",
@@ -24,16 +23,14 @@ _FAILURES = {
 
 
 class Endpoint:
-    def __init__(self, method: str, path: str, function: Callable[..., object]) -> None:
+    def __init__(self, method: str, path: str, function: Function) -> None:
         self.method, self.path, self.function = method, path, function
-        names = {"Memory": Memory, "Event": Event}
-        parameters = inspect.signature(function, locals=names, eval_str=True).parameters
         fields: dict[str, Any] = {
             p.name: (
                 str if p.annotation is p.empty else p.annotation,
                 ... if p.default is p.empty else p.default,
             )
-            for p in list(parameters.values())[1:]
+            for p in parameters_of(function)
         }
         # Clients of other servers add parameters of their own to the one route that they share.
         config = ConfigDict(extra="forbid" if method == "GET" else "ignore")

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from inspect import Parameter, Signature
+from inspect import Parameter, Signature, signature
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from gitmem.base.errors import warn
+from gitmem.base.event import Event
 from gitmem.contract.plugin_types import Filter
 from gitmem.memory import Memory
 from gitmem.operations import catalog
@@ -25,6 +26,12 @@ Function = Callable[..., object]
 
 def built_in(server: FrontEnd, plugins: Plugins) -> list[Function]:
     return [_function(operation, server, plugins) for operation in catalog.offered(server)]
+
+
+def parameters_of(function: Function) -> list[Parameter]:
+    """Those after the memory. A plugin may have imported `Memory` and `Event` only for types."""
+    found = signature(function, locals={"Memory": Memory, "Event": Event}, eval_str=True)
+    return list(found.parameters.values())[1:]
 
 
 def only_reads(function: Function) -> bool:
@@ -62,8 +69,8 @@ def _function(operation: Operation, server: FrontEnd, plugins: Plugins) -> Funct
     if "{filters}" in own_help:
         call.__doc__ = own_help.replace("{filters}", _filters(plugins))
     parameters = [_parameter(argument, server, explained=not own_help) for argument in arguments]
-    signature = Signature([Parameter("memory", Parameter.POSITIONAL_ONLY), *parameters])
-    vars(call).update(__signature__=signature, read_only=operation.read_only)
+    whole = Signature([Parameter("memory", Parameter.POSITIONAL_ONLY), *parameters])
+    vars(call).update(__signature__=whole, read_only=operation.read_only)
     return call
 
 

@@ -72,7 +72,7 @@ class Guard:
         self._token = token
         self._hosts = {"localhost", "127.0.0.1", "[::1]", *(host.lower() for host in hosts)}
         # Apart, so that someone without the token cannot use up the owner's share.
-        self._buckets = {True: _Bucket(rate), False: _Bucket(STRANGERS_RATE)}
+        self._owner, self._strangers = _Bucket(rate), _Bucket(STRANGERS_RATE)
         self._assets = _Bucket(ASSETS_RATE)
         self._running = 0
 
@@ -107,8 +107,12 @@ class Guard:
     def _admit(self, scope: Scope, headers: dict[bytes, bytes]) -> None:
         scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
         known = self._token.matches(given.strip()) and scheme.lower() == b"bearer"
-        is_asset = scope["path"] in self._public and scope["path"].endswith(".js")
-        (self._assets if is_asset else self._buckets[known]).take()
+        if scope["path"] in self._public and scope["path"].endswith(".js"):
+            self._assets.take()
+        elif known:
+            self._owner.take()
+        else:
+            self._strangers.take()
         host = headers.get(b"host", b"").decode("latin-1").lower()
         if not self._is_ours(host):
             raise Refused(403, "the Host header is foreign")
@@ -128,8 +132,10 @@ class Guard:
     def _is_ours(self, host: str) -> bool:
         name, colon, port = host.rpartition(":")
         name = name if colon and port.isdigit() else host
-        if name in self._hosts or not self._hosts & {"0.0.0.0", "::"}:
-            return name in self._hosts
+        if name in self._hosts:
+            return True
+        if self._hosts.isdisjoint(("0.0.0.0", "::")):
+            return False
         try:  # on every interface: any address will do, since only a name can be rebound
             return bool(ipaddress.ip_address(name.strip("[]")))
         except ValueError:

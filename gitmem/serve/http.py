@@ -82,11 +82,9 @@ def application(memory: Memory, workspace: Workspace, token: Token, host: str) -
                 return json_response(endpoint.function(memory, **arguments))
 
         async def handle(request: Request) -> Response:
-            asked = (
-                dict(request.query_params),
-                "no-cache" in request.headers.get("cache-control", ""),
-            )
-            return await runner.run(partial(or_error, partial(answer, *asked)))
+            uncached = "no-cache" in request.headers.get("cache-control", "")
+            job = partial(answer, dict(request.query_params), uncached)
+            return await runner.run(partial(or_error, job))
 
         return handle
 
@@ -104,14 +102,14 @@ def application(memory: Memory, workspace: Workspace, token: Token, host: str) -
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )  # the guard checks Host and Origin, for every route alike
     main = Lane(memory, workspace, lock, runner)
-    background, blaming, summing = (Lane.beside(workspace) for _ in range(3))
-    blaming.start(views.warm_up)
+    background, margins, summaries = (Lane.beside(workspace) for _ in range(3))
+    margins.start(views.warm_up)
     app = Starlette(
         routes=[
             *map(main.view, views.AWAITED),
             *map(background.view, views.FILLED_IN),
-            blaming.view(views.margin),
-            *map(summing.view, views.SUMMARIES),
+            margins.view(views.margin),
+            *map(summaries.view, views.SUMMARIES),
             *map(background.command, served),
             *(Route(each.path, handler(each), methods=[each.method]) for each in endpoints),
             *(Route(path, response, methods=["GET"]) for path, response in public.items()),

@@ -37,7 +37,7 @@ class Lane:
         repo = Repo(workspace.repo.root, workspace.repo.git_dir, workspace.repo.common_dir)
         repo.work_tree = None
         own = Workspace(repo)
-        return cls(Memory(own), own, threading.Lock(), Runner(patience=0))
+        return cls(Memory(own), own, threading.Lock(), Runner(wait_s=0))
 
     def start(self, job: Callable[[Opened], object]) -> None:
         """Begin a job that nobody waits for. If it fails, so will the request that needs it."""

@@ -43,7 +43,8 @@ def first_paragraph(text: str) -> str:
     for opening, inline in pairwise(_PARSER.parse(text[:10_000])):
         if opening.type == "paragraph_open" and not opening.level:
             parts = (token for token in inline.children or () if token.type != "image")
-            words = "".join(token.content or " " * (not token.nesting) for token in parts).split()
+            # A line break has no content, and stands for a space.
+            words = "".join(token.content or " " for token in parts if not token.nesting).split()
             if len(words) > 4 and words[0][0].isalnum():
                 return " ".join(words)
     return ""

@@ -84,9 +84,7 @@ def _bound(tool: Function, memory: Memory, lock: AbstractContextManager[object])
             actor.mcp_client.reset(caller)
         raise ToolError(decode(cause[:_MAX_CAUSE].encode(errors="backslashreplace")))
 
-    signature = inspect.signature(tool, locals={"Memory": Memory, "Event": Event}, eval_str=True)
-    parameters = list(signature.parameters.values())[1:]
-    parameters.insert(0, _CONTEXT)
+    parameters = [_CONTEXT, *functions.parameters_of(tool)]
     call.__name__, call.__doc__ = tool.__name__, inspect.getdoc(tool)
     call.__annotations__ = {p.name: p.annotation for p in parameters if p.annotation is not p.empty}
     call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

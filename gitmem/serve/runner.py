@@ -7,7 +7,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_QUICK = 0.02  # seconds
+_QUICK_S = 0.02
 
 
 class Runner:
@@ -16,8 +16,8 @@ class Runner:
     Two running threads would hand the GIL back and forth at each of a search's system calls.
     """
 
-    def __init__(self, patience: float = _QUICK) -> None:
-        self._patience = patience
+    def __init__(self, wait_s: float = _QUICK_S) -> None:
+        self._wait_s = wait_s
         self._thread = ThreadPoolExecutor(1)
         self._slow = 0
 
@@ -27,7 +27,7 @@ class Runner:
     async def run(self, job: Callable[[], T]) -> T:
         future = self._thread.submit(job)
         try:
-            return future.result(0 if self._slow else self._patience)
+            return future.result(0 if self._slow else self._wait_s)
         except TimeoutError:
             self._slow += 1
         try:

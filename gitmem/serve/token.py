@@ -63,8 +63,9 @@ class Token:
     def _read(self) -> str:
         with open(os.open(self._path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
             found = os.fstat(file.fileno())
-            # Root's files in another user's store are given to that user.
-            owners = {os.geteuid(), os.geteuid() or os.stat(self._store.root).st_uid}
+            owners = {os.geteuid()}
+            if os.geteuid() == 0:  # root's files in another user's store are given to that user
+                owners.add(os.stat(self._store.root).st_uid)
             private = found.st_uid in owners and not found.st_mode & 0o077
             content = file.read(256).strip() if private and stat.S_ISREG(found.st_mode) else b""
         return content.decode("ascii") if _FORM.fullmatch(content) else ""

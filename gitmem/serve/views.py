@@ -236,6 +236,7 @@ def _version(opened: Opened, entry: HistoryEntry) -> object:
     return {**entry, **added, "patch": None, "events": listed}
 
 
+# What a view waits for before it shows, and what is put into it afterwards.
 AWAITED: list[Function] = [
     event,
     conversation,

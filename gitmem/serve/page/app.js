@@ -102,9 +102,13 @@ function go(address, { replace = false } = {}) {
   return (drawing = draw());
 }
 
-function searchNow() {
+function cancelTypedSearch() {
   clearTimeout(typing);
   typing = null;
+}
+
+function searchNow() {
+  cancelTypedSearch();
   const { q, mode } = asked();
   return go(href({ q: box.value, mode }), { replace: q !== undefined });
 }
@@ -118,8 +122,7 @@ document.addEventListener("click", (event) => {
   const anchor = event.target.closest("a[href]:not([target])");
   if (!anchor || event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  clearTimeout(typing);
-  typing = null;
+  cancelTypedSearch();
   box.blur();
   remember();
   const stay = "stay" in anchor.dataset;
@@ -167,8 +170,7 @@ document.getElementById("lock").addEventListener("click", () => {
 
 addEventListener("scroll", remember, { passive: true });
 addEventListener("popstate", () => {
-  clearTimeout(typing);
-  typing = null;
+  cancelTypedSearch();
   box.blur();
   drawing = draw();
 });

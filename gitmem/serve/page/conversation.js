@@ -1,7 +1,7 @@
 // Conversations: the list, and one from start to end.
 
 import { api, page } from "./api.js";
-import { age, chip, chips, copyButton, counted, date, el, empty, fill, folded, heading, hint, href, later, limitOf, link, meta, more, number, whenNear } from "./dom.js";
+import { MAX_LIMIT, age, chip, chips, copyButton, counted, date, el, empty, fill, folded, heading, hint, href, later, limitOf, link, meta, more, number, whenNear } from "./dom.js";
 import { fileLinks, flag, flags, kind, person, result, rows, shortId } from "./rows.js";
 import { markdown } from "./text.js";
 
@@ -39,7 +39,7 @@ export async function conversationsView(parameters) {
       el("button", {}, "Show"),
     ),
     found.sessions.length ? conversationRows(found.sessions) : empty(...none),
-    found.more && limit < 1000 && more({ view: "conversations", about: query || null, limit: limit * 2 }),
+    found.more && limit < MAX_LIMIT && more({ view: "conversations", about: query || null, limit: limit * 2 }),
   );
 }
 

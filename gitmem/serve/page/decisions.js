@@ -1,10 +1,9 @@
 // Decisions: what holds, what drifted, what awaits review, and what superseded what.
 
 import { background, page } from "./api.js";
-import { age, chip, chips, el, empty, heading, hint, limitOf, link, meta, more } from "./dom.js";
+import { MAX_LIMIT, age, chip, chips, el, empty, heading, hint, limitOf, link, meta, more } from "./dom.js";
 import { flags, placeOf, row, rows, writer } from "./rows.js";
 
-const MOST = 1000;
 const LANE = 16; // pixels
 const successors = (event) => (Array.isArray(event.superseded_by) ? event.superseded_by : []);
 
@@ -74,14 +73,14 @@ function families(events) {
 
 export async function decisions() {
   const [{ events, holding: ids }, { pending, truncated }] = await Promise.all([
-    page("records", { kind: "decision", limit: MOST }),
-    background("review", { limit: MOST }),
+    page("records", { kind: "decision", limit: MAX_LIMIT }),
+    background("review", { limit: MAX_LIMIT }),
   ]);
   const waiting = new Set(pending.map((event) => event.id));
   const holding = events.filter((event) => ids.includes(event.id) && !waiting.has(event.id));
   const drifted = holding.filter((event) => event.drifted);
   const conflicts = holding.filter((event) => event.conflict);
-  return { all: events, holding, drifted, conflicts, pending, cut: truncated || events.length === MOST };
+  return { all: events, holding, drifted, conflicts, pending, cut: truncated || events.length === MAX_LIMIT };
 }
 
 const pendingRow = (event) =>

@@ -15,8 +15,8 @@ function noteOf(event, again) {
 
 // What also stands beside the hunk above takes one line.
 function notes({ prompts, by_agent, records }, above) {
-  const told = new Set([...(above?.prompts ?? []), ...(above?.records ?? [])].map((event) => event.id));
-  const note = (event) => noteOf(event, told.has(event.id));
+  const shownAbove = new Set([...(above?.prompts ?? []), ...(above?.records ?? [])].map((event) => event.id));
+  const note = (event) => noteOf(event, shownAbove.has(event.id));
   const events = records.filter(isEvent);
   const rest = events.slice(NOTES);
   return [

@@ -56,7 +56,9 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 // A longer list at the same place: the reader goes on from the link.
 export const more = (parameters) => el("a.more.stop", { href: href(parameters), "data-stay": "" }, "Show more");
 
-export const limitOf = (parameters, usual) => Math.min(Number(parameters.limit) || usual, 1000);
+export const MAX_LIMIT = 1000; // the server refuses a higher one
+
+export const limitOf = (parameters, usual) => Math.min(Number(parameters.limit) || usual, MAX_LIMIT);
 
 // Fills the node once there is an answer, so that a slow part does not hold up the rest.
 export function later(node, answer) {

@@ -1,7 +1,7 @@
 // Errors: the list, and what fixed one.
 
 import { api, background, orElse } from "./api.js";
-import { age, chip, chips, counted, el, empty, heading, hint, limitOf, link, meta, more, section } from "./dom.js";
+import { MAX_LIMIT, age, chip, chips, counted, el, empty, heading, hint, limitOf, link, meta, more, section } from "./dom.js";
 import { commitLink, fileLinks, flag, rows } from "./rows.js";
 
 const STATES = ["open", "fixed", "retired"];
@@ -35,8 +35,8 @@ export const errorRows = (errors) =>
 export async function openErrors(limit) {
   const { errors, truncated } = await background("errors", { status: "open", limit }).catch(orElse({ errors: [] }));
   const [serious, minor] = [errors.filter((error) => !error.minor), errors.filter((error) => error.minor)];
-  const buried = truncated && limit < 1000 && minor.length > serious.length && !minor.some((error) => error.minor === "old");
-  return buried ? openErrors(Math.min(4 * limit, 1000)) : { serious, minor, truncated, limit };
+  const buried = truncated && limit < MAX_LIMIT && minor.length > serious.length && !minor.some((error) => error.minor === "old");
+  return buried ? openErrors(Math.min(4 * limit, MAX_LIMIT)) : { serious, minor, truncated, limit };
 }
 
 async function listed(status, limit) {
@@ -62,6 +62,6 @@ export async function errorsView(parameters) {
     serious.length > 0 && errorRows(serious),
     minor.length > 0 && section("Old or incidental", hint("These are not open work, so summaries and an agent's start leave them out."), errorRows(minor)),
     !serious.length && !minor.length && empty(`No error is ${status}`, "Errors come from the checks that agents run, and from git mem run -- COMMAND."),
-    truncated && limit < 1000 && more({ view: "errors", status, limit: limit * 2 }),
+    truncated && limit < MAX_LIMIT && more({ view: "errors", status, limit: limit * 2 }),
   );
 }

@@ -37,7 +37,7 @@ function version({ path, commit, is_head, removed_by, path_today, namesake, kind
     removed_by && ["It left this path in ", commitLink(removed_by), ". "],
     renamed && ["It is now ", link("a.file", { file: path_today }, path_today), "."],
     namesake && [" A newer file has its former name, ", link("a.file", { file: namesake }, namesake), "."],
-    !renamed && (today == null ? !removed_by && "It has been deleted since." : !removed_by && link("a", { file: today }, "See it as it is now.")),
+    !renamed && !removed_by && (today == null ? "It has been deleted since." : link("a", { file: today }, "See it as it is now.")),
   );
 }
 

@@ -43,9 +43,9 @@ const unwrapped = (text) => text.replace(/(?<=.{50})\n(?=[^\s*#>|-])/g, " ");
 
 function story({ why, inside }, place, choose) {
   const whole = inside?.line === why.line && inside.end === why.end;
-  const told = new Set(why.story.map((commit) => commit.id));
+  const inStory = new Set(why.story.map((commit) => commit.id));
   const others = why.story.map((commit) => ({ ...commit, origin: commit.id === why.origin?.id }));
-  const untold = why.commits.filter((commit) => !told.has(commit.id));
+  const outsideStory = why.commits.filter((commit) => !inStory.has(commit.id));
   const quote = ({ source, path, text }) => el("blockquote", {}, path && hint(source === "comment" ? "Its comment:" : `In ${path}:`), el("p.text", {}, unwrapped(text)));
   const onclick = () => choose(inside.line, inside.end);
   return [
@@ -57,7 +57,7 @@ function story({ why, inside }, place, choose) {
     why.prompts.length > 0 && section("Asked for by", el("ol.rows", {}, why.prompts.map((prompt) => row(prompt, agreedTo(prompt))))),
     sections(why),
     others.length > (why.origin ? 1 : 0) && section("Story, newest first", rows(others)),
-    untold.length > 0 && section("Also changed by", rows(untold)),
+    outsideStory.length > 0 && section("Also changed by", rows(outsideStory)),
     why.story_cut && !why.doubtful && hint(why.story_cut),
     !why.spans.some(({ edit }) => edit) && hint("No agent's edit is known to have written this."),
     place.is_head

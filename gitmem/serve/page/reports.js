@@ -1,7 +1,7 @@
 // The answers of `summary`, `context`, `who` and `core`, each under a form.
 
 import { Refused, background, page } from "./api.js";
-import { age, chip, chips, copyButton, counted, el, empty, folded, heading, hint, later, limitOf, link, meta, more, section } from "./dom.js";
+import { MAX_LIMIT, age, chip, chips, copyButton, counted, el, empty, folded, heading, hint, later, limitOf, link, meta, more, section } from "./dom.js";
 import { flag, kind, rows, sections } from "./rows.js";
 
 async function summary({ range, since, author }) {
@@ -40,7 +40,7 @@ async function who(parameters) {
       meta(el("meter", { value: share, "aria-label": `Share of ${name}` }), `${Math.round(100 * share)}%`, counted(commits, "commit"), el("span", {}, "last ", age(last))),
     );
   if (!found.people.length) return empty("No person's commit matches");
-  return [el("ol.rows", {}, found.people.map(one)), found.more > 0 && limit < 1000 && more({ ...parameters, limit: limit * 2 })];
+  return [el("ol.rows", {}, found.people.map(one)), found.more > 0 && limit < MAX_LIMIT && more({ ...parameters, limit: limit * 2 })];
 }
 
 async function core({ about }) {

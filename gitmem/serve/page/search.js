@@ -1,7 +1,7 @@
 // The search view: filter chips, the activity timeline and the results.
 
 import { Refused, api, orElse, page } from "./api.js";
-import { chip, chips, counted, el, empty, heading, hint, href, limitOf, link, more, utc } from "./dom.js";
+import { MAX_LIMIT, chip, chips, counted, el, empty, heading, hint, href, limitOf, link, more, utc } from "./dom.js";
 import { rows } from "./rows.js";
 
 const PAGE = 30;
@@ -130,6 +130,6 @@ export async function searchView(parameters) {
     timeline(query, listing, activity, mode),
     hints.length > 0 && hint(hints.join(" · ")),
     listing ? byDay(results) : [el("h2", {}, "Best matches"), rows(results)],
-    results.length === limit && limit < 1000 && more({ q: query, mode, limit: limit * 2 }),
+    results.length === limit && limit < MAX_LIMIT && more({ q: query, mode, limit: limit * 2 }),
   );
 }
