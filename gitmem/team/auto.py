@@ -16,7 +16,7 @@ TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from gitmem.workspace.workspace import Workspace
 
-TIMEOUT = 60.0
+_SYNC_TIMEOUT_S = 60.0
 _INIT_TIMEOUT_S = 3.0
 _WANTED = "sync-wanted"  # a line for each remote; hooks/git/ring.sh writes an empty one at a pull
 _ANCESTORS = 10
@@ -64,7 +64,7 @@ def _sync_default(workspace: Workspace, names: set[str]) -> None:
     from gitmem.team.sync import exchange
 
     try:
-        remote = Remote(workspace.repo, None, workspace.config["sync.prefix"], TIMEOUT)
+        remote = Remote(workspace.repo, None, workspace.config["sync.prefix"], _SYNC_TIMEOUT_S)
         if names & {"", remote.name}:
             exchange(workspace, remote, dry_run=False)
     except GitmemError as error:

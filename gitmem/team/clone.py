@@ -58,7 +58,7 @@ def former_names(store: Store) -> list[str]:
 
 
 def has_key(store: Store) -> bool:
-    """False until its first signature. Releases before this one made none."""
+    """False until it first seals a list. An older gitmem made no key."""
     return bool(_read(store, "key"))
 
 
@@ -102,6 +102,9 @@ class Pushes:
 
     def at(self, place: str) -> list[Push]:
         return self._places.get(place, [])
+
+    def tips(self, place: str) -> list[str]:
+        return [push["tip"] for push in self.at(place)]
 
     def most_batches(self, *, besides: str) -> int:
         others = (pushes for place, pushes in self._places.items() if place != besides)

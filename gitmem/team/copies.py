@@ -29,9 +29,10 @@ def forget_again(workspace: Workspace, remote: Remote, name: str) -> int:
         can_check = clone.has_key(store)
         is_sealed = bool(withdrawn) and can_check and local.is_sealed(tip, withdrawn)
         local.tidy([name])
+    withdrawn = withdrawn.difference(published.withdrawn(store))
     if not can_check:
-        taken_back.add(store, taken_back.OWN, withdrawn.difference(published.withdrawn(store)))
-    if not is_sealed or not (withdrawn := withdrawn.difference(published.withdrawn(store))):
+        taken_back.add(store, taken_back.OWN, withdrawn)
+    if not (is_sealed and withdrawn):
         return 0
     named = withdrawn | {ours for ours, id in published.ids(store).items() if id in withdrawn}
     with workspace.writing() as indexer:

@@ -2,7 +2,7 @@
 
 from gitmem.base import crash, times
 from gitmem.base.errors import GitmemError, warn
-from gitmem.base.event import Event, event_id
+from gitmem.base.event import Event, event_id, id_bytes
 from gitmem.contract import fields
 from gitmem.git.transport import RemoteError
 from gitmem.index import erasure
@@ -111,7 +111,7 @@ class Reader:
     def _batch(self, indexer: Indexer, name: str, cursor: Cursor, content: bytes) -> None:
         ref, prepared, bad, why = self._remote.prefix + name, [], 0, ""
         for line in filter(None, content.split(b"\n")):
-            id = line[7:23].decode("ascii", "replace")
+            id = id_bytes(line).decode("ascii", "replace")
             if id in self._taken_back and id not in self._withdrawn[name]:
                 cursor["holds"] = [*cursor.get("holds", []), id]
             if id in indexer.forgotten or id in self._taken_back:
@@ -122,9 +122,8 @@ class Reader:
                     prepared.append(prepare(event, self._workspace.redactor))
                 except GitmemError as error:
                     bad += 1
-                    why = why or (
-                        str(error) if isinstance(error, wire.Refused) else "it is not valid"
-                    )
+                    if not why:
+                        why = str(error) if isinstance(error, wire.Refused) else "it is not valid"
         if bad:
             warn(f"left out {bad:,} of the lines in {ref}; the first because {why}")
         if added := indexer.record(line for _, line in prepared):

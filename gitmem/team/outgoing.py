@@ -175,9 +175,8 @@ def _line(
         event = event.replace(kind="confirmation")
     elif event.kind == "confirmation" and not data.get("links"):
         return None
-    names_session = (event.session or "").lower() in sessions or event.kind in GROUPS[
-        "conversation"
-    ]
+    is_turn = event.kind in GROUPS["conversation"]
+    names_session = is_turn or (event.session or "").lower() in sessions
     public = redactor.event(
         event.replace(
             session=event.session if names_session else None,

@@ -26,11 +26,7 @@ class Publisher:
     """
 
     def __init__(
-        self,
-        workspace: Workspace,
-        remote: Remote,
-        tip: str | None,
-        last: Push | None,
+        self, workspace: Workspace, remote: Remote, tip: str | None, last: Push | None
     ) -> None:
         self._workspace, self._remote = workspace, remote
         self._store, self._tip = workspace.repo.store, tip
@@ -121,7 +117,8 @@ class Publisher:
     ) -> None:
         """A commit on top leaves the withdrawn events in history, but teammates erase them."""
         if self._is_as_left and not self.withdrawing and len(batches) == self._batches_on_remote:
-            pushes.set(self._place(name), pushes.at(self._place(name))[:-1])
+            place = self._remote.place_of(name)
+            pushes.set(place, pushes.at(place)[:-1])
             return
         kept = self.in_history + self.withdrawing if self._is_as_left else len(self._withdrawn)
         try:
@@ -143,7 +140,7 @@ class Publisher:
             local.layout(tip)
         except wire.Refused as error:
             raise GitmemError(f"the team would skip this clone's ref, as {error}") from None
-        count, place = len(published.names(self._store)), self._place(name)
+        count, place = len(published.names(self._store)), self._remote.place_of(name)
         push: Push = {"tip": tip, "batches": count, "withdrawn": len(self._withdrawn)}
         if in_history:
             push["in_history"] = in_history
@@ -154,6 +151,3 @@ class Publisher:
         crash.point("sync-pushed")
         pushes.set(place, [push | {"landed": True}])
         self.in_history = in_history
-
-    def _place(self, name: str) -> str:
-        return f"{self._remote.place} {name}"

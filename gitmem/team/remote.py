@@ -36,6 +36,10 @@ class Remote:
         """What each ref under the prefix points at, by the rest of its name."""
         return self.transport.tips(self.name, self.prefix)
 
+    def place_of(self, name: str) -> str:
+        """An id for the ref of the clone with that name."""
+        return f"{self.place} {name}"
+
     def _is_mistyped(self) -> bool:
         """A plain word that names neither a remote nor a folder. Git would blame access rights."""
         if not re.fullmatch(r"[\w-]+", self.name) or self.name in self.transport.remote_names():
@@ -47,8 +51,10 @@ class Remote:
     def _default(self) -> str:
         """Never the branch's own remote, which may be a stranger's fork."""
         names = self.transport.remote_names()
-        if "origin" in names or len(names) == 1:
-            return "origin" if "origin" in names else names[0]
+        if "origin" in names:
+            return "origin"
+        if len(names) == 1:
+            return names[0]
         if not names:
             raise GitmemError("the repository has no remote; add one with `git remote add`")
         raise UsageError(f"name the remote to sync with: {', '.join(names)}")

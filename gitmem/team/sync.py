@@ -22,17 +22,14 @@ if TYPE_CHECKING:
     from gitmem.contract.replies import EventJson, SyncReply
     from gitmem.team.publishing import Publisher
 
-MAX_REFS = 5000
+_MAX_REFS = 5000
 _MAX_WARNINGS = 50
 _NAME = r"[a-z0-9][a-z0-9_-]{0,63}"
 
 
 def sync(workspace: Workspace, remote: str | None, dry_run: bool) -> SyncReply:
-    return exchange(
-        workspace,
-        Remote(workspace.repo, remote, workspace.config["sync.prefix"], None),
-        dry_run,
-    )
+    prefix = workspace.config["sync.prefix"]
+    return exchange(workspace, Remote(workspace.repo, remote, prefix, timeout=None), dry_run)
 
 
 def exchange(workspace: Workspace, remote: Remote, dry_run: bool) -> SyncReply:
@@ -54,7 +51,7 @@ class _Sync:
         self._pushes = Pushes(self._store)
         erased = 0 if dry_run else self._forget_again()
         self._name = self._own_name(dry_run)
-        self._place = f"{remote.place} {self._name}"
+        self._place = remote.place_of(self._name)
         self._tip = self._others.pop(self._name, None)
         ours = self._pushes.at(self._place)
         self._last = next((push for push in ours if push["tip"] == self._tip), None)
@@ -110,7 +107,7 @@ class _Sync:
         unfinished = publisher.in_history + max(self.report["kept"].values(), default=0)
         withdrawn = max(0, publisher.withdrawing - unfinished)
         self.report |= {"sent": sent, "withdrawn": withdrawn, "in_history": publisher.in_history}
-        self._tip = next((push["tip"] for push in self._pushes.at(self._place)), None)
+        self._tip = next(iter(self._pushes.tips(self._place)), None)
         cursors.settled = (
             "" if publisher.in_history or uncleared else self._state_hash(inputs, stamp)
         )
@@ -120,12 +117,16 @@ class _Sync:
     def _forget_again(self) -> int:
         """If the ref is not as this store left it, the store may be an older copy of itself."""
         name, _ = clone.identity(self._store)
-        ours = [push["tip"] for push in self._pushes.at(f"{self._remote.place} {name}")]
-        if self._others.get(name) in (None, *ours):
+        if not self._was_changed_elsewhere(name):
             return 0
         from gitmem.team import copies
 
         return copies.forget_again(self._workspace, self._remote, name)
+
+    def _was_changed_elsewhere(self, name: str) -> bool:
+        """Whether the ref is there, with a tip that this store did not push."""
+        ours = self._pushes.tips(self._remote.place_of(name))
+        return name in self._others and self._others[name] not in ours
 
     def _kept(self, tips: dict[str, str], cursors: Cursors) -> dict[str, int]:
         """How many of the events that this clone has withdrawn each other ref still has."""
@@ -154,8 +155,7 @@ class _Sync:
         name, copied = clone.identity(self._store)
         if not clone.has_key(self._store) and taken_back.by_ref(self._store, taken_back.OWN):
             copied = True  # put back into the same folder
-        ours = [push["tip"] for push in self._pushes.at(f"{self._remote.place} {name}")]
-        if dry_run or not copied or self._others.get(name) in (None, *ours):
+        if dry_run or not (copied and self._was_changed_elsewhere(name)):
             return name
         ref = self._remote.prefix + name
         warn(f"{ref} was changed, and this clone is a copy: it now has a ref of its own")
@@ -188,9 +188,9 @@ class _Sync:
     def _readable(self) -> dict[str, str]:
         names = sorted(name for name in self._others if re.fullmatch(_NAME, name))
         self._skip(dict.fromkeys(self._others.keys() - names, "its name is not a clone's"))
-        if len(names) > MAX_REFS:
-            warn(f"{self._remote.shown} has {len(names):,} clones; {MAX_REFS:,} are read")
-        return {name: self._others[name] for name in names[:MAX_REFS]}
+        if len(names) > _MAX_REFS:
+            warn(f"{self._remote.shown} has {len(names):,} clones; {_MAX_REFS:,} are read")
+        return {name: self._others[name] for name in names[:_MAX_REFS]}
 
     def _skip(self, reasons: dict[str, str]) -> None:
         for name, why in sorted(reasons.items()):

@@ -1,1 +1,1 @@
-"""Upkeep: checking the store and its installation."""
+"""Setting gitmem up, changing settings, checking the store, and erasing events."""

@@ -35,10 +35,9 @@ def check_agents(repo: Repo) -> Iterator[Finding]:
             causes = [f"its wiring is stale: it was made for {old}, before a move or a copy"]
         for cause, remedy in obstacles:
             yield Finding(_CHECK, "problem", f"{title}: {cause}", remedy)
-        if not (causes or obstacles) and (
-            failure := probe.cause(repo, agent, about, files, python)
-        ):
-            causes = [failure]
+        if not (causes or obstacles):
+            failure = probe.cause(repo, agent, about, files, python)
+            causes = [failure] if failure else []
         for cause in causes:
             yield Finding(
                 _CHECK, "problem", f"{title}: {cause}", f"Run `git mem init --agent {agent}`."

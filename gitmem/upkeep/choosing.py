@@ -79,7 +79,7 @@ def _other_commits(workspace: Workspace, snapshot: Snapshot, events: list[Event]
 
 
 def _is_pick(workspace: Workspace, one: Event, other: Event) -> bool:
-    """A script may make like commits in one second, but in other files or one on the other."""
+    """A script may make similar commits in one second, but in other files or one on the other."""
     if (one.files or other.files) and set(one.files).isdisjoint(other.files):
         return False
     pair = sorted(reach.present(workspace.repo, [one.commit or "", other.commit or ""]))

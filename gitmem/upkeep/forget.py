@@ -74,7 +74,7 @@ def _erase(workspace: Workspace, snapshot: Snapshot, wish: Wish, dry_run: bool) 
     else:
         events = choosing.named(workspace, snapshot, wish.ids)
     if wish.text is None and not dry_run:  # a secret must go, whoever notices it
-        _check_say(workspace, snapshot, events)
+        _check_may_erase(workspace, snapshot, events)
     events = choosing.with_followers(workspace, snapshot, events)
     ids, store = {event.id for event in events}, workspace.repo.store
     versions = snapshot.all(Match(fields.ID, *ids))
@@ -89,7 +89,7 @@ def _erase(workspace: Workspace, snapshot: Snapshot, wish: Wish, dry_run: bool) 
     return report
 
 
-def _check_say(workspace: Workspace, snapshot: Snapshot, events: list[Event]) -> None:
+def _check_may_erase(workspace: Workspace, snapshot: Snapshot, events: list[Event]) -> None:
     """An agent cannot erase a record that it could only propose to retire."""
     if actor.has_final_say(workspace):
         return
@@ -130,8 +130,10 @@ def _every_id(workspace: Workspace, snapshot: Snapshot, events: list[Event]) -> 
 
 
 def _report(workspace: Workspace, events: list[Event], dry_run: bool) -> ForgetReply:
-    damage = verify(workspace.repo.store) if events else None
-    damaged = [found.segment for found in damage.damage if found.length] if damage else []
+    damaged: set[str] = set()
+    if events:
+        log = verify(workspace.repo.store)
+        damaged = {damage.segment for damage in log.damage if damage.length}.union(log.set_aside)
     return {
         "dry_run": dry_run,
         "events": [event_json(event) for event in events],
@@ -139,5 +141,5 @@ def _report(workspace: Workspace, events: list[Event], dry_run: bool) -> ForgetR
         "shared": [],
         "left": [],
         "copies": [],
-        "damaged": sorted({*damaged, *(damage.set_aside if damage else ())}),
+        "damaged": sorted(damaged),
     }

@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from gitmem.answers.conversations import listing
 from gitmem.base.errors import GitmemError, UsageError
 from gitmem.contract import fields
 from gitmem.contract.replies import SyncReply
@@ -59,10 +60,6 @@ def _kind(kinds: Kinds, snapshot: Snapshot, kind: str) -> str:
 
 
 def _session(snapshot: Snapshot, prefix: str) -> str:
-    prefix = prefix.strip().lower()
-    found = snapshot.values(fields.SESSION, prefix) if prefix else []
-    if not found:
+    if not (session := listing.named(snapshot, prefix)):
         raise GitmemError(f"no conversation has the id {prefix}")
-    if len(found) > 1 and prefix not in found:
-        raise UsageError(f"{prefix} is ambiguous; it could be: {', '.join(found[:5])}")
-    return found[0]
+    return session

@@ -25,7 +25,7 @@ def begin_masking(workspace: Workspace, snapshot: Snapshot, found: list[Masked])
     erasure.begin(
         workspace.repo.store,
         "masking",
-        _doubles(workspace, snapshot, found),
+        _duplicate_ids(workspace, snapshot, found),
         [(line, to_line(event)) for line, event in found],
         to_send_again(workspace),
     )
@@ -47,14 +47,14 @@ def to_send_again(workspace: Workspace) -> set[str]:
     return again
 
 
-def _doubles(workspace: Workspace, snapshot: Snapshot, found: list[Masked]) -> set[str]:
+def _duplicate_ids(workspace: Workspace, snapshot: Snapshot, found: list[Masked]) -> set[str]:
     """The ids that plugins would derive from the masked text, for what they derived before."""
     derive = workspace.plugins.for_events("gitmem_derive", list[Event])
-    doubles = set()
+    ids = set()
     for line, masked in found:
         if "derived_from" not in masked.data:
             before = {event.id for event in derive(restated(from_line(line)))}
             after = {event.id for event in derive(restated(masked))}
             if before - after:
-                doubles |= {id for id in after - before if id and not snapshot.has(fields.ID, id)}
-    return doubles
+                ids |= {id for id in after - before if id and not snapshot.has(fields.ID, id)}
+    return ids
