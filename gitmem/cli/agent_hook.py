@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import NoReturn
 
-    from gitmem.answers.advice.delivered import Offer
-    from gitmem.answers.advice.gate import Passed
     from gitmem.base.config import Config
     from gitmem.contract.agents import Adapter, Call, JsonObject
     from gitmem.contract.plugin_types import Moment
@@ -124,6 +122,7 @@ class _Hook:
     ) -> None:
         import _signal as signal  # type: ignore[import-not-found]  # `signal` adds only enums
 
+        from gitmem.cli.adviser import Adviser
         from gitmem.plugins.masking import redactor_for
 
         millis, instead = config["offer.deadline_ms"], _instead_of_brief(moment)
@@ -138,10 +137,11 @@ class _Hook:
 
         if (left := self._began + millis / 1000 - time.monotonic()) <= 0:
             give_up()
+        adviser = Adviser(repo, config, self._wake_later)
         signal.signal(signal.SIGALRM, give_up)
         signal.setitimer(signal.ITIMER_REAL, left)
         try:
-            offer = self._offer(repo, config, moment)
+            offer = adviser.offer(moment, is_new=self._is_new)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
         if offer and offer.text:
@@ -151,36 +151,8 @@ class _Hook:
             self._print(answer)
             offer.delivered(redactor_for(repo, config))
 
-    def _offer(self, repo: Repo, config: Config, moment: Moment) -> Offer | None:
-        """From what the worker has prepared, where that is enough."""
-        from gitmem.answers.advice import prepared
-        from gitmem.capture.agents.session_state import SessionState
-
-        state = SessionState(repo.store, moment.session)
-        ready = prepared.load(repo, config) if moment.name in ("start", "prompt") else None
-        passed = None
-        if ready and moment.name == "start":
-            start = ready["start"] if not moment.text and self._is_new else None
-            if start and (found := prepared.start_offer(repo, config, moment, start)):
-                state.clear_start()
-                return found
-        elif ready and not state.owes_start():
-            from gitmem.answers.conversations.prompts import says_continue
-
-            passed = prepared.passing_the_gate(repo, moment, ready)
-            if passed == [] and not says_continue(moment.text):
-                return None
-        return self._work_out(repo, moment, passed)
-
-    def _work_out(self, repo: Repo, moment: Moment, passed: Passed | None) -> Offer | None:
-        from gitmem.answers.advice.offer import offer
-        from gitmem.memory import Memory
-        from gitmem.workspace.workspace import Workspace
-
-        with Memory(workspace := Workspace(repo)):
-            indexed = workspace.use_stale_index()
-            self._should_wake |= not indexed or moment.name == "start"
-            return offer(workspace, moment, passed) if indexed else None
+    def _wake_later(self) -> None:
+        self._should_wake = True
 
     def _print(self, answer: Mapping[str, object]) -> None:
         if not self._answered:

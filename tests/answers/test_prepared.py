@@ -80,3 +80,35 @@ def test_the_ages_in_a_prepared_start_move_on(wired, monkeypatch):
     assert "2 days ago" in prepared.start_offer(repo, config, Moment("start", "s"), ready).text
     monkeypatch.setattr(times, "now", lambda: now + 30 * times.DAY)
     assert prepared.start_offer(repo, config, Moment("start", "s"), ready) is None
+
+
+def before_edit(repo, path):
+    """What a new conversation is told before it edits the file, and whether that took the index."""
+    call = {"tool_name": "Write", "tool_input": {"file_path": str(repo.path / path), "content": ""}}
+    payload = Agent(repo, "claude", f"new{next(SESSIONS)}").payload("PreToolUse", call)
+    debug = {"PYTHONPROFILEIMPORTTIME": "1", "GITMEM_DEBUG": "1"}
+    done = repo.mem("agent", "claude", input=payload, env=debug)
+    return done.stdout.strip(), "tantivy" in done.stderr
+
+
+def test_an_edit_of_a_file_with_no_advice_is_dismissed_until_there_may_be_some(site, wired):
+    Agent(wired, "claude").write("edited.py", "one\n")
+    prepare(wired)
+    assert before_edit(wired, "edited.py") == ("{}", False)
+    assert [before_edit(wired, "new.py") for _ in range(2)] == [("{}", True), ("{}", False)]
+    assert all("signed" in before_edit(wired, "app.py")[0] for _ in range(2))
+    wired.mem("decide", "Keep new code typed", "--file", "new.py")
+    wired.search("typed")
+    assert "typed" in before_edit(wired, "new.py")[0]
+    prepare(wired)
+    assert before_edit(wired, "edited.py") == ("{}", False)
+    install(site, "@hookimpl\ndef gitmem_advise(): return None")
+    prepare(wired)
+    assert [before_edit(wired, "edited.py") for _ in range(2)] == [("{}", True)] * 2
+
+
+def test_silence_that_rests_on_the_work_tree_is_not_remembered(wired):
+    wired.commit("Add two", {"a.py": "alpha = 1\nbeta = 2\n", "b.py": "gamma = 3\n"})
+    wired.mem("decide", "Keep alpha", "--file", "a.py:1-1")
+    prepare(wired)
+    assert [before_edit(wired, "b.py") for _ in range(2)] == [("{}", True)] * 2

@@ -77,6 +77,13 @@ def draft(workspace: Workspace, moment: Moment, passed: Passed | None = None) ->
     return Draft(Offer(text, _notice(shown, recap), ids, delivered, deny, resumes), ages)
 
 
+def has_advice_on(workspace: Workspace, path: str) -> bool:
+    """Whether any conversation could be told something before it edits this file."""
+    with workspace.current():
+        said = _from_plugins(workspace.plugins, Moment("edit", "", files=[path]))
+    return any(said) or bool(workspace.plugins.failures)
+
+
 def _recap(
     reader: Reader, moments: list[Moment], delivered: DeliveredAdvice, budget: int
 ) -> Recap | None:

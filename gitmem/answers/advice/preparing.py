@@ -1,16 +1,21 @@
-"""The worker's part of `prepared.py`: working out what the next start will be told."""
+"""The worker's part of `prepared.py`: working out what the next start and edits will be told."""
 
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import TYPE_CHECKING
 
 from gitmem.answers.advice import offer, prepared, relevant
+from gitmem.answers.advice.quiet_files import QuietFiles
 from gitmem.base import times
 from gitmem.capture.agents import wiring
+from gitmem.contract import fields
 from gitmem.contract.plugin_types import Moment
 from gitmem.git import refs
+from gitmem.index.ranking import latest_events
 from gitmem.plugins import discovery
+from gitmem.vql.conditions import Match
 from gitmem.workspace.lock import index_lock
 from gitmem.workspace.workspace import Workspace
 
@@ -19,6 +24,8 @@ if TYPE_CHECKING:
 
 _MONTH = 30 * times.DAY  # records expire after whole numbers of these
 _LONGEST = 7 * times.DAY
+_EDITS_READ = 100
+_FILES_ASKED = 20
 
 
 def prepare(workspace: Workspace) -> None:
@@ -30,6 +37,7 @@ def prepare(workspace: Workspace) -> None:
     workspace.reload_settings()
     if set(discovery.from_others(repo.store)).difference(workspace.config["plugins.disabled"]):
         return
+    _note_quiet_files(workspace)
     known = prepared.cache(repo).load(key)
     if known and known["start"] and prepared.is_current(repo, known["start"]):
         return
@@ -43,6 +51,15 @@ def prepare(workspace: Workspace) -> None:
             },
             key,
         )
+
+
+def _note_quiet_files(workspace: Workspace) -> None:
+    """Of the files that were edited last, since most edits are to one of those."""
+    quiet = QuietFiles(workspace.repo, workspace.config, workspace.folder.name)
+    with workspace.current() as snapshot:
+        edits = latest_events(snapshot, Match(fields.KIND, "edit"), _EDITS_READ)
+        paths = list(dict.fromkeys(path for edit in edits for path in edit.files[:1]))
+        quiet.learn(paths[:_FILES_ASKED], partial(offer.has_advice_on, workspace))
 
 
 def _start(workspace: Workspace) -> Start | None:
