@@ -1,19 +1,25 @@
-"""A second process for long jobs, which prepares the next batch while the first is indexed."""
+"""A second process for long jobs, which prepares the next batches while one is indexed."""
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
 import sys
+import threading
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import TypeVar
+from queue import SimpleQueue
+from typing import IO, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _SHORT = 2  # batches; fewer are done before a process could start
+_AHEAD = 6  # batches; enough to keep the helper busy while the index commits
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def mapped(function: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
@@ -23,68 +29,93 @@ def mapped(function: Callable[[T], R], batches: Iterable[T]) -> Iterator[R]:
     """
     batches = iter(batches)
     first = list(islice(batches, _SHORT + 1))
+    batches = chain(first, batches)
     if len(first) <= _SHORT or (os.cpu_count() or 1) < 2:
-        yield from map(function, chain(first, batches))
+        yield from map(function, batches)
         return
     with contextlib.closing(_Helper(function)) as helper:
-        helper.send(sent := first.pop(0))
-        for batch in chain(first, batches):
-            done, of = helper.receive(), sent
-            helper.send(sent := batch)
-            yield pickle.loads(done) if done else function(of)
-        yield pickle.loads(done) if (done := helper.receive()) else function(sent)
+        sent = deque(map(helper.send, islice(batches, _AHEAD)))
+        while sent:
+            batch, done = sent.popleft(), helper.receive()
+            sent.extend(map(helper.send, islice(batches, 1)))
+            yield pickle.loads(done) if done else function(batch)
+
+
+class _Sender:
+    """Writes to a pipe from a thread, so that neither process waits for the other to read."""
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+        self._queue: SimpleQueue[bytes] = SimpleQueue()
+        self._thread = threading.Thread(target=self._write, daemon=True)
+        self._thread.start()
+
+    def send(self, value: object) -> None:
+        self._queue.put(pickle.dumps(value))
+
+    def close(self) -> None:
+        self._queue.put(b"")
+        self._thread.join()
+
+    def _write(self) -> None:
+        with contextlib.suppress(OSError):  # the reader has gone
+            while data := self._queue.get():
+                self._pipe.write(data)
+                self._pipe.flush()
 
 
 class _Helper:
-    """It has one batch at a time, so neither side can block the other for good."""
-
     def __init__(self, function: object) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        with contextlib.suppress(OSError):
-            self._process = subprocess.Popen(
+        self._running: tuple[subprocess.Popen[bytes], _Sender] | None = None
+        with contextlib.suppress(OSError, RuntimeError):  # no process or no thread is to be had
+            process = subprocess.Popen(
                 [sys.executable, "-P", "-m", __name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             )
+            assert process.stdin
+            self._running = process, _Sender(process.stdin)
         self.send(function)
 
-    def send(self, value: object) -> None:
-        if self._process and self._process.stdin:
-            try:
-                pickle.dump(value, self._process.stdin)
-                self._process.stdin.flush()
-            except OSError:
-                self.close()
+    def send(self, value: T) -> T:
+        if self._running:
+            self._running[1].send(value)
+        return value
 
     def receive(self) -> bytes:
-        """The result, still pickled so that the helper can go on sooner. Empty if it failed."""
-        if self._process and self._process.stdout:
+        """The next result, still pickled. Empty if the helper failed at it."""
+        if self._running and (output := self._running[0].stdout):
             try:
-                return bytes(pickle.load(self._process.stdout))
+                return bytes(pickle.load(output))
             except (EOFError, OSError, pickle.UnpicklingError):
                 self.close()
         return b""
 
     def close(self) -> None:
-        process, self._process = self._process, None
-        if process:
+        if self._running:
+            (process, sender), self._running = self._running, None
             with contextlib.suppress(OSError), process:
                 process.kill()
+                sender.close()
 
 
 def _serve() -> None:
-    """Runs until its input closes, which raises an exception that nobody sees."""
+    """Runs until its input closes."""
     warnings.simplefilter("error", UserWarning)
-    function = pickle.load(sys.stdin.buffer)
+    function, sender = pickle.load(sys.stdin.buffer), _Sender(sys.stdout.buffer)
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while True:
         batch, done = pickle.load(sys.stdin.buffer), b""
         with contextlib.suppress(Exception):  # the first process does this batch again, and reports
             done = pickle.dumps(function(batch))
-        pickle.dump(done, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        sender.send(done)
 
 
 if __name__ == "__main__":
-    _serve()
+    try:
+        _serve()
+    finally:
+        os._exit(0)  # the sender may be in the middle of a write
