@@ -34,20 +34,13 @@ _encode = lean_json.encoder(
 _values = attrgetter(*FIELDS)
 _stored = itemgetter(*FIELDS)
 id_bytes = itemgetter(slice(7, 23))  # of a line
-_quote, _quote_ascii = lean_json.quote, lean_json.quote_ascii
+_quote = lean_json.quote
 _canonical = lean_json.encoder(separators=(",", ":"), sort_keys=True)
 
 
 def event_id(*identity: object) -> str:
     """The id of the event that these JSON values identify: 16 hex digits, the same in any clone."""
-    return _digest(f"[{','.join(map(_canonical_part, identity))}]".encode())
-
-
-def _canonical_part(value: object) -> str:
-    """The usual types by hand, as that is three times as fast."""
-    if type(value) is str:
-        return _quote_ascii(value)
-    return str(value) if type(value) is int else _canonical(value)
+    return _digest(_canonical(identity).encode())
 
 
 class Event:
@@ -81,11 +74,11 @@ class Event:
         self.title = title
         self.text = text
         self.author = author
-        self.files = _listed(files)
+        self.files = [] if files == () else _listed(files)
         self.commit = commit
         self.session = session
         self.branch = branch
-        self.tags = _listed(tags)
+        self.tags = [] if tags == () else _listed(tags)
         self.data: dict[str, Any] = {} if data is None else data
 
     def to_dict(self) -> dict[str, Any]:
@@ -100,6 +93,9 @@ class Event:
 
     def __hash__(self) -> int:
         return hash(self.id)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _from_values, (_values(self),)
 
     def __repr__(self) -> str:
         return f"<Event {self.id} {self.kind} {self.title!r}>"
@@ -149,12 +145,16 @@ def _digest(content: bytes) -> str:
 
 
 def from_line(line: bytes) -> Event:
+    return _from_values(_stored(lean_json.loads(line)))
+
+
+def _from_values(values: tuple[Any, ...]) -> Event:
     """The fields are set at once, which is twice as fast as passing them by name."""
     event = Event.__new__(Event)
     (
         event.id, event.kind, event.time, event.title, event.text, event.author, event.files,
         event.commit, event.session, event.branch, event.tags, event.data,
-    ) = _stored(lean_json.loads(line))  # fmt: skip
+    ) = values  # fmt: skip
     return event
 
 

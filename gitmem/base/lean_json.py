@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
-__all__ = ["decoder", "dumps", "encoder", "loads", "quote", "quote_ascii"]
+__all__ = ["decoder", "dumps", "encoder", "loads", "quote"]
 
 
 class _Options:

@@ -1,6 +1,7 @@
 """Times: epoch milliseconds for arithmetic, ISO 8601 in UTC for storage and display."""
 
 import time
+from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september",
     "october", "november", "december",
 )  # fmt: skip
+_SIXTIETHS = [f":{number:02}" for number in range(60)]
 _EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = -62_135_596_800_000, 253_402_300_799_999  # the years 1 and 9999
 
@@ -35,8 +37,14 @@ def local_day(millis: int, *, end: bool) -> int:
 
 def to_iso(millis: int) -> str:
     seconds, fraction = divmod(min(max(millis, _EARLIEST), _LATEST), 1000)
-    whole = (_EPOCH + timedelta(0, seconds)).isoformat()
+    hours, seconds = divmod(seconds, 3600)
+    whole = _hour(hours) + _SIXTIETHS[seconds // 60] + _SIXTIETHS[seconds % 60]
     return f"{whole}.{fraction:03d}Z" if fraction else whole + "Z"
+
+
+@lru_cache(64)
+def _hour(hours: int) -> str:
+    return (_EPOCH + timedelta(0, hours * 3600)).isoformat()[:-6]
 
 
 def check_iso(text: str) -> None:
@@ -58,8 +66,7 @@ def parse(value: str | float) -> int:
         text = value.strip()
         if text.isdecimal() and len(text) != 8:  # eight digits are a date: 20261001
             return _from_epoch(int(text[:20]))
-        seconds, _, fraction = text.partition(".")
-        if len(seconds) in (9, 10) and (seconds + fraction).isdecimal():
+        if text.find(".") in (9, 10) and text.replace(".", "", 1).isdecimal():
             return _from_epoch(float(text))
         try:
             return from_iso(text)

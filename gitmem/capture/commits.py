@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from gitmem.base import times
 from gitmem.base.event import Event, commit_event_id, dump_json, from_line, revision_of
 from gitmem.base.progress import Progress
+from gitmem.base.runs import ahead
 from gitmem.base.text import decode
 from gitmem.capture import helper, rewrites, spool
 from gitmem.contract import fields
@@ -98,9 +99,9 @@ def _log_new(
 def _convert(
     redactor: Redactor, branches: dict[str, str], cuts: Set[str], deepened: Set[str], batch: bytes
 ) -> list[bytes]:
-    events = (as_event(c, branches.get(c.id), c.id in cuts) for c in commits.parse(batch))
+    events = (as_event(c, branches.get(c.id), c.id in cuts) for c in ahead(commits.parse(batch)))
     revised = (revision_of(e, "deepened") if e.commit in deepened else e for e in events)
-    return [prepare(event, redactor)[1] for event in revised]
+    return [prepare(event, redactor)[1] for event in ahead(revised)]
 
 
 def set_baseline(repo: Repo, folder: IndexFolder, *, skip_history: bool) -> None:

@@ -22,6 +22,9 @@ WEIGHT_SCALE = 10
 MAX_FILES_AS_TEXT = 200  # `file:` finds them all
 MAX_KEY_CHARACTERS = 8000
 
+_TELLING_KEYS = frozenset((  # those that `_data_fields` reads of any kind
+    "entities", "derived_from", "links", "mentions", "lines", "anchors", "inferred", "shared_from",
+))  # fmt: skip
 _JOIN = f" {GAP} ".join
 
 
@@ -45,12 +48,12 @@ def key(field: str, value: str) -> str:
 
 def body(event: Event, more: Iterable[str] = ()) -> str:
     """The event's tokens. Those of the title, tags and entities count twice."""
-    heavy, light = tokens(event.title), tokens(event.text)
-    if event.tags or event.data:
+    heavy, light = event.title and tokens(event.title), tokens(event.text)
+    if event.tags or "entities" in event.data:
         heavy = _JOIN([heavy, *map(tokens, event.tags + strings(event.data.get("entities")))])
     if event.files or more:
         light = _JOIN([light, *map(tokens, (*more, *event.files[:MAX_FILES_AS_TEXT]))])
-    return f"{heavy} {GAP} {heavy} {GAP} {light}"
+    return f"{heavy} {GAP} {heavy} {GAP} {light}" if heavy else light
 
 
 def origin(event: Event) -> str | None:
@@ -80,7 +83,8 @@ def exact_values(event: Event, kind: Kind) -> list[tuple[str, str]]:
     if kind.bookkeeping:
         found.append((fields.IS, fields.BOOKKEEPING))
     if event.data:
-        found += _data_fields(event)
+        if event.kind == "commit" or not _TELLING_KEYS.isdisjoint(event.data):
+            found += _data_fields(event)
         if kind.bookkeeping or "agent" in event.data or "via" in event.data:
             found += _authorship_fields(event, kind)
         if kind.follows_branch and event.branch and "branch_head" in event.data:

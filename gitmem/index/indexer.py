@@ -1,6 +1,6 @@
 """Bringing the index up to date with the log, and logging what plugins derive on the way."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import tantivy
 
@@ -8,7 +8,9 @@ from gitmem.base import crash, times
 from gitmem.base.errors import UsageError, warn
 from gitmem.base.event import Event, from_line, id_of_line, restated, revision_of
 from gitmem.base.progress import Progress
+from gitmem.base.runs import RUN_SIZE, runs
 from gitmem.contract import fields
+from gitmem.contract.plugin_types import Kind
 from gitmem.git.objects import Objects
 from gitmem.index import analysis, documents, versions
 from gitmem.index.folder import IndexFolder
@@ -76,8 +78,9 @@ class Indexer:
             if not self.knows(id := id_of_line(line)):
                 new.setdefault(id, line)
         if new and self._log.append(list(new.values())) == self._state.cursor:
-            for seq, (id, line) in enumerate(new.items(), self._state.cursor):
-                self._add(seq, parsed[id] if parsed else from_line(line))
+            events = (parsed[id] if parsed else from_line(line) for id, line in new.items())
+            for run in runs(events):
+                self._add(range(self._state.cursor, self._state.cursor + len(run)), run)
         elif new:  # another writer came between
             self.follow()
         if self._added >= _BATCH:
@@ -87,12 +90,16 @@ class Indexer:
     def follow(self) -> None:
         """Index the lines that others have logged."""
         start, end = self._state.cursor, self._log.end()
-        for seq, line in self._log.read(start):
-            if self.knows(id := id_of_line(line)):
-                self._state.cursor, self._state.last_id = seq + 1, id
-                continue
-            self._add(seq, from_line(line))
-            if self._added % 1000 == 0:
+        for run in runs(self._log.read(start)):
+            new: dict[str, tuple[int, bytes]] = {}
+            for seq, line in run:
+                if not self.knows(id := id_of_line(line)):
+                    new.setdefault(id, (seq, line))
+            if new:
+                seqs, lines = zip(*new.values(), strict=True)
+                self._add(seqs, list(map(from_line, lines)))
+            self._state.cursor, self._state.last_id = seq + 1, id
+            if len(run) == RUN_SIZE:
                 self._progress("Indexing", seq - start, end - start)
             if self._added >= _BATCH:
                 self._flush()
@@ -126,11 +133,26 @@ class Indexer:
             writer.wait_merging_threads()
             self.folder.tidy(self.snapshot.size)
 
-    def _add(self, seq: int, logged: Event) -> None:
+    def _add(self, seqs: Sequence[int], logged: list[Event]) -> None:
+        """Index a run of events, one step at a time."""
+        events = list(map(restated, logged))
+        kinds = [self._kinds[event.kind] for event in events]
+        millis = [times.from_iso(event.time) for event in events]
+        values = list(map(documents.exact_values, events, kinds))
+        for row in zip(seqs, logged, events, kinds, values, strict=True):
+            self._take_in(*row)
+        made = list(map(documents.document, events, seqs, millis, kinds, values))
+        add_document = self._open_writer().add_document
+        for document, time, kind in zip(made, millis, kinds, strict=True):
+            add_document(document)
+            self._state.widen_bounds(time, kind.weight)
+        self._added += len(made)
+
+    def _take_in(
+        self, seq: int, logged: Event, event: Event, kind: Kind, values: list[tuple[str, str]]
+    ) -> None:
+        """Note the event in the state, show it to the plugins, and add to its `values`."""
         state = self._state
-        event = restated(logged)
-        kind, millis = self._kinds[event.kind], times.from_iso(event.time)
-        values = documents.exact_values(event, kind)
         if event is not logged:
             values.append(("id", logged.id))
             state.revised.append(event.id)
@@ -142,11 +164,8 @@ class Indexer:
         values += self._plugin_fields(event)
         if "derived_from" not in event.data:
             self._derive(seq, event)
-        self._open_writer().add_document(documents.document(event, seq, millis, kind, values))
-        state.widen_bounds(millis, kind.weight)
         state.cursor, state.last_id = seq + 1, logged.id
         self._fresh[logged.id] = logged.data.get("derived_from")
-        self._added += 1
 
     def _derive(self, seq: int, event: Event) -> None:
         misses = self._objects.misses

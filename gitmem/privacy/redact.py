@@ -30,7 +30,7 @@ _MAX_PASSES = 8
 _MAX_REVEALED = 100
 # An agent's words are masked before they are cut, and again as an event. These need no more.
 _clean: dict[int, str] = {}  # by `id`, which is quicker than a hash of the text
-_MAX_REMEMBERED = 64
+_MAX_REMEMBERED = 500
 _LONGEST_REMEMBERED = 32_000
 
 
@@ -127,12 +127,7 @@ class Redactor:
         scan, has_secret = _scanned_before(rest) if is_clean else _scanned(rest)
         if isinstance(command, str) and event.text and printed.may_print(command, scan):
             event = self._without_printed(event, command)
-        if not (
-            has_secret
-            or any(map(_is_telling, keys))
-            or self._has_own_clue(scan.text)
-            or (is_clean and self._has_own_clue(event.text))
-        ):
+        if not (has_secret or any(map(_is_telling, keys)) or self._has_own_clue(rest, event.text)):
             return event
         is_output = event.kind in _OUTPUT_KINDS or "derived_from" in event.data
         mask = self.output if is_output else self.text
@@ -177,12 +172,14 @@ class Redactor:
         changed = event.replace(title=title, text=text, data=data)
         return event if changed == event else changed
 
-    def _has_own_clue(self, text: str) -> bool:
-        """Whether a value from .env is in it, or a pattern may match."""
-        for secret in self._env_secrets():
-            if secret in text:
+    def _has_own_clue(self, one: str, other: str) -> bool:
+        """Whether a value from .env is in either text, or a pattern may match."""
+        for clue in self._env_secrets():
+            if clue in one or clue in other:
                 return True
-        return bool(self._patterns) and any(pattern.clue in text for pattern in self._patterns)
+        if not self._patterns:
+            return False
+        return any(pattern.clue in one or pattern.clue in other for pattern in self._patterns)
 
     def _data(self, value: Any, name: str, mask: Callable[[str], str]) -> Any:
         """A JSON value, masked. `name` is the key that it lies under."""

@@ -16,4 +16,4 @@ def may_decide(said: Event) -> bool:
         return True
     lower = said.text.lower()
     cues = _PICK_CUES + RULE_CUES if said.kind == "prompt" else _PICK_CUES
-    return any(cue in lower for cue in cues)
+    return any(map(lower.__contains__, cues))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from gitmem.base import times
 from gitmem.base.event import Event
+from gitmem.base.runs import ahead
 from gitmem.base.store import Store
 from gitmem.capture.agents import adapters
 from gitmem.capture.agents.event_builder import EventBuilder
@@ -22,8 +23,8 @@ from gitmem.contract.agents import Adapter, Step
 from gitmem.log.intake import prepare
 from gitmem.privacy.redact import Redactor
 
-# A step, the root of its work tree, its time, and its events' lines.
-Built = tuple[Step, str, int, list[bytes]]
+Prepared = list[tuple[Event, bytes]]  # a step's events, each with its line
+Built = tuple[Step, str, int, Prepared]  # with the step, the root of its work tree, and its time
 
 _STILL_RUNNING_MS = 10 * 60_000  # a call this recent may yet get its result
 _GROUP = 256 << 10  # bytes
@@ -47,31 +48,35 @@ class LineBuilder:
         self, steps: Iterable[tuple[Step, str]], source: Source, time: int
     ) -> Iterator[Built]:
         """`time` is for the steps before the first that has one."""
-        now = times.now()
-        for step, root in steps:
-            events = []
-            if step["kind"] != "unknown":
-                time = millis_of(step) or time
-                if not (step.get("unfinished") and abs(now - time) < _STILL_RUNNING_MS):
-                    events = self.for_tree(source.agent, root).events(step)
-            yield step, root, time, self.lines(events, step, source, time) if events else []
+        timed = ahead(_timed(ahead(steps), time))
+        for step, root, time, events in ahead(self._with_events(timed, source.agent)):
+            yield step, root, time, self.prepare(events, step, source, time) if events else []
 
-    def lines(self, events: list[Event], step: Step, source: Source, millis: int) -> list[bytes]:
+    def _with_events(
+        self, steps: Iterable[tuple[Step, str, int]], agent: str
+    ) -> Iterator[tuple[Step, str, int, list[Event]]]:
+        now = times.now()
+        for step, root, time in steps:
+            is_running = step.get("unfinished") and abs(now - time) < _STILL_RUNNING_MS
+            is_taken = step["kind"] != "unknown" and not is_running
+            yield step, root, time, self.for_tree(agent, root).events(step) if is_taken else []
+
+    def prepare(self, events: list[Event], step: Step, source: Source, millis: int) -> Prepared:
         millis = min(millis, times.now()) if source.tool else millis
         time = times.to_iso(millis // 1000 * 1000)  # whole seconds, as hooks record
-        branch, lines = string(step, "branch")[:500] or None, []
+        branch, prepared = string(step, "branch")[:500] or None, []
         for event in events:
             event.time, event.author, event.branch = time, source.author or None, branch
             if source.tool:
                 event.data["imported_from"] = source.tool
-            lines.append(prepare(event, self._redactor)[1])
-        return lines
+            prepared.append(prepare(event, self._redactor))
+        return prepared
 
     def for_tree(self, agent: str, root: str) -> EventBuilder:
-        if (agent, root) not in self._builders:
-            made = EventBuilder(agent, root, self._redactor, self._excluded, live=False)
-            self._builders[agent, root] = made
-        return self._builders[agent, root]
+        if not (builder := self._builders.get((agent, root))):
+            builder = EventBuilder(agent, root, self._redactor, self._excluded, live=False)
+            self._builders[agent, root] = builder
+        return builder
 
 
 class TranscriptReader:
@@ -113,6 +118,13 @@ class TranscriptReader:
         return adapter, ToolNames(self._store, adapter, self._source.agent)
 
 
+def _timed(steps: Iterable[tuple[Step, str]], time: int) -> Iterator[tuple[Step, str, int]]:
+    for step, root in steps:
+        if step["kind"] != "unknown":
+            time = millis_of(step) or time
+        yield step, root, time
+
+
 def in_groups(paths: list[str]) -> list[list[str]]:
     """Small transcripts go together, so that each group is a fair share of work for a process."""
     groups: list[list[str]] = []
@@ -137,6 +149,6 @@ def modified(path: str) -> int:
 def millis_of(step: Step) -> int | None:
     value = step.get("time")
     try:
-        return times.parse(value) if isinstance(value, str | int | float) else None
+        return times.parse(value) if isinstance(value, (str, int, float)) else None
     except ValueError:
         return None

@@ -51,8 +51,7 @@ class EventBuilder:
 
     def events(self, step: Step, written: list[shell_edits.Written] | None = None) -> list[Event]:
         """`written` is what a command was seen to write, if it was watched."""
-        folder = os.path.join(self._root, string(step, "cwd"))
-        events = self._call(step, folder, written) if step["kind"] == "tool" else self._words(step)
+        events = self._call(step, written) if step["kind"] == "tool" else self._words(step)
         for event in events:
             event.session = string(step, "session")[:200] or "unknown"
             event.id = event_id("agent", event.session, event.id, string(step, "call"))
@@ -81,9 +80,8 @@ class EventBuilder:
         key = step["kind"] + " " + "".join(text.split())
         return [Event(step["kind"], text=_cut(text, MAX_WORDS), id=key)]
 
-    def _call(
-        self, step: Step, folder: str, written: list[shell_edits.Written] | None
-    ) -> list[Event]:
+    def _call(self, step: Step, written: list[shell_edits.Written] | None) -> list[Event]:
+        folder = os.path.join(self._root, string(step, "cwd"))
         tool, input = string(step, "tool")[:200], step.get("input")
         if tools.is_own(tool, input):
             return []
@@ -249,6 +247,8 @@ class EventBuilder:
 
 
 def _without_offers(text: str) -> str:
+    if OFFER_START not in text:
+        return text
     first, *rest = text.split(OFFER_START)
     return first + "".join(part.partition(OFFER_END)[2] for part in rest)
 

@@ -57,6 +57,8 @@ class HeldConversations:
     def covers(self, event: Event) -> bool:
         """Whether to leave the event out. No stranger's text may join a conversation of ours."""
         held = self._of(event.session or "")
+        if not held.events:
+            return False
         if "imported_from" in event.data:
             return held.own
         if event.kind == "edit" and event.files[0] in held.noted_files:  # a note has no call ids

@@ -9,7 +9,7 @@ from itertools import count, islice
 
 from gitmem.base.config import Config
 from gitmem.base.errors import GitmemError, show_traceback, warn
-from gitmem.base.event import Event, from_line, revision_of, to_line, with_id
+from gitmem.base.event import Event, revision_of, to_line, with_id
 from gitmem.base.progress import Progress
 from gitmem.capture import helper
 from gitmem.capture.agents import adapters, edit_trees
@@ -114,26 +114,26 @@ class Import:
         prompts: dict[str | None, Event | None] = {}  # each session's latest, as stored
         sent: Counter[tuple[str, str]] = Counter()
         skipped, read = 0, 0
-        for step, root, time, lines in built:
+        for step, root, time, prepared in built:
             read += 1
             skipped += step["kind"] == "unknown"
-            record = record_key(string(step, "record")) if lines else ""
-            if not lines or self._owners.is_anothers(record, string(step, "session")[:200]):
+            record = record_key(string(step, "record")) if prepared else ""
+            if not prepared or self._owners.is_anothers(record, string(step, "session")[:200]):
                 continue
             moved: dict[int, tuple[Tree, Event]] = {}
-            if self._edits_outside(step, root):
+            if step["kind"] == "tool" and self._edits_outside(step, root):
                 events, moved = self._events(step, root, source.agent)
-                lines = self.builder.lines(events, step, source, time)
-            events = list(map(from_line, lines))
-            if record and events and self._is_copy(record, step, root, events[0], time):
+                prepared = self.builder.prepare(events, step, source, time)
+            may_be_copy = record and prepared and self._owners.may_be_stored(record, time)
+            if may_be_copy and self._is_copy(record, step, root, prepared[0][0], time):
                 continue
-            for place, event in enumerate(events):
+            for place, (event, line) in enumerate(prepared):
                 counts = seen[event.session or ""]
                 counts[event.id] = 1 if step.get("call") else counts.get(event.id, 0) + 1
                 event.id = numbered(event.id, counts[event.id])
                 if record:
                     self._owners.claim(record, event)
-                stored = self._keep(event, with_id(lines[place], event.id))
+                stored = self._keep(event, with_id(line, event.id))
                 if event.kind == "prompt":
                     prompts[event.session] = stored
                 if stored and place in moved:
@@ -176,7 +176,7 @@ class Import:
             return None
         if event.data.get("asks") and self._held.is_plain_call(event):
             line = to_line(event := revision_of(event, "question"))
-        if marks.match(event, self._indexer.forgotten):
+        if self._indexer.forgotten and marks.match(event, self._indexer.forgotten):
             self._counts.update(known=1)
             return None
         self._batch.append(line)

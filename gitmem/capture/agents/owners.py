@@ -43,14 +43,20 @@ class Owners:
                         self._claimed.add(words[2])
 
     def is_anothers(self, record: str, session: str) -> bool:
-        return self._sessions.get(record) not in (None, _session_key(session))
+        return record in self._sessions and self._sessions[record] != _session_key(session)
+
+    def may_be_stored(self, record: str, millis: int) -> bool:
+        """Whether it has no owner yet, and there are steps from that day."""
+        if (day := millis // times.DAY) not in self._days:
+            period = Period(day * times.DAY - _SPAN_MS, (day + 1) * times.DAY + _SPAN_MS)
+            steps = period & ~Match(fields.KIND, "commit")
+            self._days[day] = bool(self._snapshot.count(self._snapshot.query(steps)))
+        return self._days[day] and record not in self._sessions
 
     def was_stored_by_another(
         self, record: str, event: Event, millis: int, is_same: Callable[[Event], bool]
     ) -> bool:
-        """For a record with no owner yet. If so, that conversation becomes its owner."""
-        if record in self._sessions or not self._has_steps_near(millis):
-            return False
+        """For a record that `may_be_stored`. If so, that conversation becomes its owner."""
         near = [
             stored
             for span in {(millis + shift) // _SPAN_MS for shift in (-_SAME_STEP_MS, _SAME_STEP_MS)}
@@ -65,9 +71,9 @@ class Owners:
 
     def claim(self, record: str, event: Event) -> None:
         if record not in self._sessions:
-            self._sessions[record] = _session_key(event.session)
+            self._sessions[record] = session = _session_key(event.session)
             self._claimed.add(event.id)
-            self._unsaved.append(f"{record} {self._sessions[record]} {event.id}\n")
+            self._unsaved.append(f"{record} {session} {event.id}\n")
 
     def save(self) -> None:
         """Call it once the events are in the log."""
@@ -76,14 +82,6 @@ class Owners:
             with open(self._store.open(path, os.O_WRONLY | os.O_APPEND), "wb") as file:
                 file.write("".join(["\n", *self._unsaved]).encode())
             self._unsaved = []
-
-    def _has_steps_near(self, millis: int) -> bool:
-        """A quick test that rules out most days."""
-        if (day := millis // times.DAY) not in self._days:
-            period = Period(day * times.DAY - _SPAN_MS, (day + 1) * times.DAY + _SPAN_MS)
-            steps = period & ~Match(fields.KIND, "commit")
-            self._days[day] = bool(self._snapshot.count(self._snapshot.query(steps)))
-        return self._days[day]
 
     def _span(self, span: int) -> dict[str, list[Event]]:
         if span not in self._spans:

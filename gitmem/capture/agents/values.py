@@ -47,16 +47,15 @@ def records(value: object) -> list[JsonObject]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def string(source: Mapping[str, object], *keys: str) -> str:
+def string(source: Mapping[str, object], key: str, *others: str) -> str:
     """The first of these fields that holds text."""
-    for key in keys:
-        if (value := source.get(key)) and isinstance(value, str):
-            return value
-    return ""
+    if (value := source.get(key)) and isinstance(value, str):
+        return value
+    return string(source, *others) if others else ""
 
 
 def timestamp(value: object) -> str | float | None:
-    return value if isinstance(value, str | int | float) else None
+    return value if isinstance(value, (str, int, float)) else None
 
 
 def words_of(value: object) -> str:
