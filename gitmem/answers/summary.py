@@ -36,7 +36,7 @@ def summary(
     workspace: Workspace, snapshot: Snapshot, range: str | None, conversation: bool
 ) -> SummaryReply:
     name, commits = _commits_in(workspace.repo, (range or "").strip())
-    return {"range": name, **carried(workspace, snapshot, commits, conversation=conversation)}
+    return {"range": name, **of_commits(workspace, snapshot, commits, conversation=conversation)}
 
 
 def of_period(
@@ -68,7 +68,7 @@ def of_period(
     commits = [event.commit for event in latest if event.commit]
     reply: SummaryReply = {
         "range": name,
-        **carried(workspace, snapshot, commits, conversation=conversation),
+        **of_commits(workspace, snapshot, commits, conversation=conversation),
         "total": len(places),
     }
     spoken = snapshot.query(Every(Match(fields.KIND, "prompt", "reply"), *wanted))
@@ -102,7 +102,7 @@ def _outcome(session: SessionJson) -> str:
     return " (edits in no commit)" if session["files"] and not session["commits"] else ""
 
 
-def carried(
+def of_commits(
     workspace: Workspace, snapshot: Snapshot, commits: Sequence[str], *, conversation: bool = False
 ) -> CommitsSummary:
     """The summary of these commits, given newest first. "sections" has its lines for people."""
@@ -157,7 +157,7 @@ def _sections(
     answers = workspace.plugins.each("gitmem_summary", _checked, work=work)
     sections = [section for answer in answers for section in answer]
     if conversation:
-        prompts = list(prompts_of(snapshot, edits))
+        prompts = prompts_of(snapshot, edits)
         lines = [f"{prompt.title} {prompt.text}".strip() for prompt in prompts]
         sections.append(Section("prompts", "Prompts", list(map(event_json, prompts)), lines))
     return sections

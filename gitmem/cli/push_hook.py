@@ -35,10 +35,11 @@ def main(arguments: list[str]) -> None:
     timer = threading.Timer(DEADLINE, _leave, [repo])
     timer.start()
     try:
-        auto.at_push(repo, _remote_name(arguments[1:]))
+        remote = _remote_name(arguments[1:])
+        auto.at_push(repo, remote)
         updates = _updates(lines)
         if updates and Config(repo.root, repo.store.root)["summary.on_push"]:
-            _announce(repo, _remote_name(arguments[1:]), updates)
+            _announce(repo, remote, updates)
     except BaseException as error:  # a panic in tantivy is no Exception
         if not isinstance(error, KeyboardInterrupt | BrokenPipeError):
             error_log.record(repo.store, "pre-push", error)
@@ -72,7 +73,7 @@ def _remote_name(arguments: list[str]) -> str:
 
 
 def _announce(repo: Repo, remote: str, updates: list[Update]) -> None:
-    from gitmem.answers.summary import carried
+    from gitmem.answers.summary import of_commits
     from gitmem.display import render, summaries, terminal
     from gitmem.git.reach import unpushed
     from gitmem.memory import Memory
@@ -82,7 +83,7 @@ def _announce(repo: Repo, remote: str, updates: list[Update]) -> None:
     if not (commits := unpushed(repo, [update.new for update in updates], there, remote)):
         return
     with Memory(workspace := Workspace(repo)), workspace.current() as snapshot:
-        found = carried(workspace, snapshot, commits)
+        found = of_commits(workspace, snapshot, commits)
     if found["sections"]:
         heading = f"gitmem: {render.counted(len(commits), 'commit')} to {_where(remote, updates)}"
         shown = summaries.text(terminal.Style(), heading, found, MAX_LINES)

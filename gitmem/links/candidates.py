@@ -21,7 +21,8 @@ from gitmem.vql.conditions import Condition, Match, Period
 DISTINCTIVE = 12  # characters; a shorter line could be anyone's
 STRONG = 40  # characters that two writers seldom share by chance
 
-OWN, RENAMED, FOREIGN = range(3)  # how an edit's file is related to the one in question
+# How an edit's file is related to the one in question, from the closest.
+OWN, RENAMED, FOREIGN = range(3)
 
 _MAX_EDITS = 1000
 _MAX_UNSEEN = 50  # edits that share no hash with the commit, as when all of it was wrapped anew

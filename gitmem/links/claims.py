@@ -111,7 +111,8 @@ class Matcher:
                 near = [
                     candidate._replace(relation=OWN)
                     for candidate in ready
-                    if candidate.edit.path in changed[:2] or (ours and candidate.relation < FOREIGN)
+                    if candidate.edit.path in (changed.old_path, changed.path)
+                    or (ours and candidate.relation < FOREIGN)
                 ]
                 text = self._text(changed)[1] if near else []
                 for match in _match_edits(step, text, near, spent):

@@ -1,7 +1,7 @@
 """Commits, the edits that they hold, and the prompts that asked for those."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from gitmem.base import times
 from gitmem.base.event import Event
@@ -38,8 +38,12 @@ def edits_by_commit(
     """For each commit that holds any, its edits; with `paths`, those that went into these files."""
     if not snapshot.has(fields.KIND, "edit"):
         return {}
+
+    def edited(commit: Event) -> list[str]:
+        return _edited(snapshot, commit.files if paths is None else paths)
+
     matcher, found = Matcher(repo, redactor, snapshot), dict[str, list[Event]]()
-    for patch in _patches(repo, snapshot, after_first_edit(snapshot, commits), paths):
+    for patch in patches_of(repo, after_first_edit(snapshot, commits), edited):
         files = [file for file in patch.files if paths is None or file.path in paths]
         claims = [claim for file in files for claim in matcher.claims(patch, file).values()]
         if edits := list(dict.fromkeys(claim.edit for claim in claims if claim.sure)):
@@ -55,9 +59,8 @@ def commits_holding(
         return []
     moments: dict[str, list[int]] = {}
     for edit in edits:
-        moments.setdefault(edit.files[0] if edit.files else "", []).append(
-            times.from_iso(edit.time)
-        )
+        path = edit.files[0] if edit.files else ""
+        moments.setdefault(path, []).append(times.from_iso(edit.time))
     commit, seqs = Match(fields.KIND, "commit"), set[int]()
     for path, some in moments.items():
         seqs.update(_soon_after(snapshot, commit & Match(fields.FILE, path), some))
@@ -91,13 +94,11 @@ def prompt_by_edit(snapshot: Snapshot, edits: Iterable[Event]) -> dict[str, Even
 def edits_of(snapshot: Snapshot, prompt: Event) -> list[Event]:
     """The edits between a prompt and the next one in its session."""
     session, start = (prompt.session or "").lower(), _place(snapshot, prompt)
-    later = [
-        place
-        for place in snapshot.places(snapshot.query(_of_session(session, "prompt")))
-        if place > start
-    ]
+    prompts = snapshot.places(snapshot.query(_of_session(session, "prompt")))
+    end = next((place for place in prompts if place > start), None)
     edits = snapshot.places(snapshot.query(_of_session(session, "edit")))
-    return list(snapshot.events(p[1] for p in edits if start < p and not (later and later[0] < p)))
+    between = (place for place in edits if start < place and (end is None or place < end))
+    return list(snapshot.events(seq for _, seq in between))
 
 
 def read_patches(repo: Repo, commits: Iterable[str], paths: Iterable[str] = ()) -> list[Patch]:
@@ -112,15 +113,16 @@ def read_patches(repo: Repo, commits: Iterable[str], paths: Iterable[str] = ()) 
         return [patch for half in halves for patch in read_patches(repo, half, paths)]
 
 
-def _patches(
-    repo: Repo, snapshot: Snapshot, commits: list[Event], paths: set[str] | None
+def patches_of(
+    repo: Repo, commits: Iterable[Event], wanted: Callable[[Event], Collection[str]]
 ) -> Iterator[Patch]:
+    """Of a commit with many files, only those that `wanted` gives are read."""
     usable = {c.commit: c for c in commits if c.commit and reach.is_full_id(c.commit)}
     whole = []
     for id, commit in usable.items():
         if len(commit.files) > MANY_FILES:
-            if edited := _edited(snapshot, commit.files if paths is None else paths):
-                yield from read_patches(repo, [id], edited)
+            if paths := wanted(commit):
+                yield from read_patches(repo, [id], paths)
         elif not commit.data.get("shallow"):  # which would seem to add every file
             whole.append(id)
     yield from read_patches(repo, whole)
@@ -153,6 +155,7 @@ def _of_session(session: str, kind: str) -> Condition:
 
 
 def _place(snapshot: Snapshot, event: Event) -> tuple[int, int]:
+    """Its time and its line in the log, as `Snapshot.places` gives them."""
     seqs = snapshot.lines(snapshot.query(Match(fields.ID, event.id)))
     return times.from_iso(event.time), seqs[0] if seqs else snapshot.state.cursor
 

@@ -10,10 +10,9 @@ from gitmem.base import times
 from gitmem.base.event import Event, strings
 from gitmem.base.lines import line_hashes
 from gitmem.contract import fields
-from gitmem.git import reach
 from gitmem.git.repo import Repo
 from gitmem.index.snapshot import Snapshot
-from gitmem.links.edits import MANY_FILES, read_patches
+from gitmem.links.edits import patches_of
 from gitmem.vql.conditions import Match, Period
 
 _NEXT = 5  # commits to a file after an edit; other branches' may come first
@@ -44,11 +43,7 @@ def _added(
     repo: Repo, commits: list[Event], paths: set[str]
 ) -> dict[tuple[str | None, str], set[str]]:
     """By commit and path, the hashes of the lines that it added."""
-    usable = [c for c in commits if reach.is_full_id(c.commit or "") and not c.data.get("shallow")]
-    patches = read_patches(repo, [c.commit or "" for c in usable if len(c.files) <= MANY_FILES])
-    for commit in usable:
-        if len(commit.files) > MANY_FILES and (edited := paths.intersection(commit.files)):
-            patches += read_patches(repo, [commit.commit or ""], edited)
+    patches = patches_of(repo, commits, lambda commit: paths.intersection(commit.files))
     return {
         (patch.commit, file.path): set(line_hashes("\n".join(line.text for line in file.added)))
         for patch in patches

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gitmem import Advice, Labels, Match, Memory
 from gitmem_decisions import scope
-from gitmem_decisions.record import texts
+from gitmem_decisions.events import texts
 
 _MOST = 20
 
@@ -16,14 +16,14 @@ def at_start(memory: Memory) -> list[Advice]:
     renewed = Match("id", *(id for c in confirmations for id in texts(c.data.get("links"))))
     found = scope.labelled(memory, in_force & renewed, _MOST)
     found += scope.labelled(memory, in_force & ~renewed, _MOST)
-    found = [one for one in found if memory.holds(one[0])]
-    found.sort(key=lambda one: max(one[0].time, one[1].get("confirmed", "")), reverse=True)
-    found.sort(key=lambda one: bool(one[1].get("drifted")))
+    found = [one for one in found if memory.holds(one.event)]
+    found.sort(key=lambda one: max(one.event.time, one.labels.get("confirmed", "")), reverse=True)
+    found.sort(key=lambda one: bool(one.labels.get("drifted")))
     return [Advice(event, _note(labels)) for event, labels in found[:_MOST]]
 
 
 def at_edit(memory: Memory, files: Iterable[str]) -> list[Advice]:
-    found = {one[0].id: one for path in files for one in scope.covering(memory, path)}
+    found = {one.event.id: one for path in files for one in scope.covering(memory, path)}
     return [Advice(event, _note(labels)) for event, labels in found.values()][:_MOST]
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from gitmem import Event, GitmemError, Memory
 from gitmem_decisions import documents
 from gitmem_decisions.documents import WHOLE, id_of
+from gitmem_decisions.events import texts
 from gitmem_decisions.folders import is_log, is_record
-from gitmem_decisions.record import texts
 
 _STATUS_KEYS = ("status", "stated_status", "supersedes", "superseded_by")
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from gitmem import Event, Memory, Reply, UsageError
-from gitmem_decisions.record import decision, texts
+from gitmem_decisions.events import decision, texts
 from gitmem_decisions.status import Statuses
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
 
-MAX_SUPERSEDED = 20
+_MAX_SUPERSEDED = 20
 
 
 def decide(
@@ -35,8 +35,8 @@ def decide(
     if not (title := " ".join(title.split())):
         raise UsageError("a decision needs a title")
     older = list(dict.fromkeys(_decision_id(memory, id) for id in _several(supersedes)))
-    if len(older) > MAX_SUPERSEDED:
-        raise UsageError(f"one decision supersedes at most {MAX_SUPERSEDED}, not {len(older)}")
+    if len(older) > _MAX_SUPERSEDED:
+        raise UsageError(f"one decision supersedes at most {_MAX_SUPERSEDED}, not {len(older)}")
     # Replacing an agent's unconfirmed decision carries on what that one would have replaced.
     awaiting = memory.cached(Statuses).awaiting if older else {}
     older = list(dict.fromkeys([*older, *(id for old in older for id in awaiting.get(old, ()))]))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gitmem import Event, event_id
-from gitmem_decisions.record import decision, stated_in, title_key
+from gitmem_decisions.events import decision, stated_in, title_key
 
 _MAX_LINES = 200  # labelled lines of one message
 _MAX_WHY = 2000

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from gitmem import Event, event_id
 from gitmem_decisions import prose, wording
 from gitmem_decisions.cues import PLAN_ACCEPTED, RULE_CUES
+from gitmem_decisions.events import decision, texts, title_key
 from gitmem_decisions.prose import Choice
-from gitmem_decisions.record import decision, texts, title_key
 
 _MAX_EACH = 5
 _MAX_WHY = 1000

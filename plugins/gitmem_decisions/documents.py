@@ -6,8 +6,8 @@ from urllib.parse import unquote
 from gitmem import Event
 from gitmem_decisions import entries, markup
 from gitmem_decisions.dates import date_in
+from gitmem_decisions.events import path_key, title_key
 from gitmem_decisions.folders import SUFFIXES, is_log, named_path, number_of
-from gitmem_decisions.record import path_key, title_key
 from gitmem_decisions.text import decoded
 
 WHOLE = ""  # the key of a record that is its whole file
@@ -44,9 +44,9 @@ def _entries(path: str, listed: list[entries.Entry]) -> dict[str, Event]:
     keyed: dict[str, entries.Entry] = {}
     for entry in listed:
         key = f"ADR-{entry.number}"
-        keyed[title_key(entry.record.title) if entry.number is None or key in keyed else key] = (
-            entry
-        )
+        if entry.number is None or key in keyed:
+            key = title_key(entry.record.title)
+        keyed[key] = entry
     ids = {key: id_of(path, key) for key in keyed}
     found = {key: _decision(path, entry.record, ids) for key, entry in keyed.items()}
     for key, entry in keyed.items():

@@ -48,6 +48,5 @@ def _edit(path: str) -> bool:
     if not (editor := asked.stdout.strip()):
         raise GitmemError("there is no editor: give a title, or set core.editor")
     # As git does, let the shell read the editor's own arguments, and hand it the path apart.
-    return (
-        subprocess.run([b"sh", b"-c", editor + b' "$@"', editor, path], check=False).returncode == 0
-    )
+    edited = subprocess.run([b"sh", b"-c", editor + b' "$@"', editor, path], check=False)
+    return edited.returncode == 0

@@ -34,7 +34,7 @@ def split(text: str, *, is_log: bool) -> list[Entry]:
         names = {_name(title) for _, depth, title in headings if depth == level}
         if names.intersection(CONTEXT_NAMES) and names.intersection(OUTCOME_NAMES):
             break  # these are the parts of one record
-        bounds = [heading for heading in headings if heading[1] <= level]
+        bounds = [heading for heading in headings if heading.level <= level]
         for (start, depth, title), (end, _, _) in pairwise([*bounds, (len(lines), 0, "")]):
             body = "\n".join(lines[start + 1 : end]).lstrip("=~-")
             if depth == level and _is_entry(title, body):

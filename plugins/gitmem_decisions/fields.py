@@ -4,8 +4,8 @@ import json
 import re
 
 from gitmem import Event
-from gitmem_decisions.folders import home_of, is_usual, number_of
-from gitmem_decisions.record import path_key, texts, title_key
+from gitmem_decisions.events import path_key, texts, title_key
+from gitmem_decisions.folders import SUFFIXES, home_of, is_usual, number_of
 from gitmem_decisions.status import CHANGED, REWORDED, STATED, STATES
 
 _MAX_TARGETS = 20
@@ -73,7 +73,7 @@ def _record(event: Event) -> str:
 def _statement(event: Event) -> dict[str, list[str]]:
     """Only a decision that might not be active, or might retire another, has a statement."""
     data, source, path = event.data, _source(event), _record(event)
-    mark = mark_of(event)
+    mark = _mark(event)
     links = {
         name: references
         for name in ("supersedes", "superseded_by", "moved_to")
@@ -91,31 +91,28 @@ def _statement(event: Event) -> dict[str, list[str]]:
     if source and not (links or path) and mark == "active":
         return {"decision.stated": [f"{source} {event.id}"]}
     sort = STATED if not path else REWORDED if data.get("same_status") else CHANGED
-    statement = [
-        "".join(texts(data.get("version_time"))) or event.time,
-        event.id,
-        source,
-        mark,
-        sort,
-        links,
-    ]
+    time = "".join(texts(data.get("version_time"))) or event.time
+    statement = [time, event.id, source, mark, sort, links]  # as `status.Statement` takes them
     return found | {"decision.statement": [json.dumps(statement, separators=(",", ":"))]}
 
 
-def mark_of(event: Event) -> str:
+def _mark(event: Event) -> str:
+    """The status that the event gives itself. A record that has moved counts as superseded."""
+    if event.kind != "decision":
+        return "superseded"
     mark = str(event.data.get("status")).lower()
-    return "superseded" if event.kind != "decision" else mark if mark in STATES else "active"
+    return mark if mark in STATES else "active"
 
 
 def _references(targets: list[str], record: str) -> list[str]:
-    """Each target in the form that `status.named` looks up: a letter for its sort, then a key."""
+    """Each target in the form that `Statuses._named` reads: a letter for its sort, and a key."""
     found = []
     for target in targets[:_MAX_TARGETS]:
         target = target[:300].strip()
         words = re.sub(r"[(\[].*", "", target.lower()).replace("adr ", "adr").replace(",", " ")
         parts = [word.strip("`'\".#") for word in words.split() if word not in ("and", "commit")]
         references = [_reference(part, record) for part in parts]
-        if target.lower().endswith((".md", ".markdown", ".rst", ".adoc", ".mdx")):
+        if target.lower().endswith(SUFFIXES):
             found.append("=" + path_key(target))
         elif references and all(references):
             found += references

@@ -4,7 +4,7 @@ import re
 
 from gitmem import Event, event_id
 from gitmem_decisions import prose
-from gitmem_decisions.record import decision, stated_in, texts, title_key
+from gitmem_decisions.events import decision, stated_in, texts, title_key
 
 _MAX_SUBJECT = 200
 _MAX_TEXT = 2000

@@ -46,7 +46,12 @@ _PLACEHOLDER = re.compile(
 )
 
 Fields = dict[str, list[str]]
-Line = tuple[int, int, str]  # its place, its level if it is a heading or else 0, and its text
+
+
+class Line(NamedTuple):
+    at: int
+    level: int  # of a heading; 0 for any other line
+    text: str
 
 
 class Record(NamedTuple):
@@ -71,7 +76,7 @@ def parse(text: str, path: str = "") -> Record | None:
     title_at, heading = _heading(outline, named="title" in fields)
     if _has_title_header(body):
         title_at, heading = None, ""
-    head = _read_sections(fields, [entry for entry in outline if entry[0] != title_at])
+    head = _read_sections(fields, [line for line in outline if line.at != title_at])
     title = _title(heading or _first(fields, "title").strip("\"' "))
     if _PLACEHOLDER.fullmatch(title):
         return None
@@ -108,7 +113,7 @@ def parse(text: str, path: str = "") -> Record | None:
 def headings(text: str) -> tuple[list[str], list[Line]]:
     """The lines of a file's body, and the headings among them."""
     _, body = _split(_without_comments(text))
-    return body, [line for line in _outline(body) if line[1]]
+    return body, [line for line in _outline(body) if line.level]
 
 
 def _has_title_header(body: list[str]) -> bool:
@@ -148,7 +153,9 @@ def _text(body: list[str], outline: list[Line], title_at: int | None) -> str:
     kept = [(at, line) for at, line in enumerate(body) if at != title_at]
     for (start, name), (end, _) in pairwise([*starts, (len(body), "")]):
         if name in OUTCOME_NAMES and start != title_at:
-            outcome = "\n".join(body[start + 1 : end]).lstrip("=~-\n" * (body[start][0] != "#"))
+            outcome = "\n".join(body[start + 1 : end])
+            if not body[start].startswith("#"):  # the heading may be underlined
+                outcome = outcome.lstrip("=~-\n")
             rest = "\n".join(line for at, line in kept if not start <= at < end)
             return f"{outcome.strip()}\n\n{rest.strip()}".strip()
     return "\n".join(line for _, line in kept).strip()
@@ -197,7 +204,9 @@ def _read_sections(fields: Fields, outline: list[Line]) -> list[str]:
             if section == "status" and not line.lower().startswith(("date", "- [ ]", "* [ ]")):
                 said.append(line)
     dated = [line for line in said if re.match(r"\W{0,4}\d{4}-\d\d-\d\d", line)]
-    fields.setdefault("status", []).extend([max(dated)] if said[:1] == dated[:1] != [] else said)
+    if dated and said[0] == dated[0]:  # a dated history, whose latest entry holds
+        said = [max(dated)]
+    fields.setdefault("status", []).extend(said)
     return head
 
 
@@ -256,10 +265,12 @@ def _outline(lines: list[str]) -> Iterator[Line]:
         elif not line or _UNDERLINE.fullmatch(line):
             continue
         elif heading := _HEADING.fullmatch(line):
-            yield at, len(heading[1]), re.sub(r" #+$", "", heading[2])
+            yield Line(at, len(heading[1]), re.sub(r" #+$", "", heading[2]))
+        elif _UNDERLINE.fullmatch(below[:_MAX_LINE]) and not _FIELD.match(line):
+            underlined = True
+            yield Line(at, 1 if below.startswith("=") else 2, line.strip())
         else:
-            underlined = bool(_UNDERLINE.fullmatch(below[:_MAX_LINE])) and not _FIELD.match(line)
-            yield at, underlined * (1 if below.startswith("=") else 2), line.strip()
+            yield Line(at, 0, line.strip())
 
 
 def _note(fields: Fields, line: str) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from gitmem import Event
-from gitmem_decisions.record import decision, stated_in, title_key
+from gitmem_decisions.events import decision, stated_in, title_key
 
 _OURS = ("decision", "why", "rejected", "supersedes")
 _NOTHING = ("", "-", "n/a", "na", "none", "tbd", "todo")

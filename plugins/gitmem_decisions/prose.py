@@ -92,7 +92,7 @@ def paragraphs(text: str) -> Iterator[str]:
 
 
 def sentences(paragraph: str) -> list[str]:
-    lines = (line for line in paragraph.split("\n") if not line.startswith("#" * 2))
+    lines = (line for line in paragraph.split("\n") if not line.startswith("##"))
     plain = " ".join(" ".join(lines).replace("**", "").split())
     return [each if len(each) <= _MAX_SENTENCE else "" for each in _SENTENCE_END.split(plain)]
 

@@ -8,8 +8,8 @@ import contextlib
 from collections.abc import Iterator
 
 from gitmem import Event, GitmemError, Memory
+from gitmem_decisions.events import stated_in
 from gitmem_decisions.folders import SUFFIXES, is_log, is_record
-from gitmem_decisions.record import stated_in
 
 # Raise it when a record would now be read differently, and stores correct what they hold.
 READING = 3

@@ -1,16 +1,20 @@
 """Which files and lines a decision governs."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from gitmem import Condition, Event, Labels, Match, Memory
 from gitmem_decisions import status
-
-Labelled = tuple[Event, Labels]
 
 _MAX_FOLLOWED = 50  # files whose earlier names are looked up
 _MAX_NEIGHBOURS = 2000
 _MAX_FOUND = 50
 _ANCHORED = Match("is", "anchored") & Match("decision.is", "firm")
+
+
+class Labelled(NamedTuple):
+    event: Event
+    labels: Labels
 
 
 def firm(memory: Memory) -> Condition:
@@ -24,7 +28,7 @@ def in_force(memory: Memory) -> Condition:
 
 
 def labelled(memory: Memory, condition: Condition, limit: int = _MAX_FOUND) -> list[Labelled]:
-    return [(event, memory.labels(event)) for event in memory.find(condition, limit=limit)]
+    return [Labelled(event, memory.labels(event)) for event in memory.find(condition, limit=limit)]
 
 
 def covering(memory: Memory, path: str, lines: tuple[int, int] | None = None) -> list[Labelled]:
@@ -41,7 +45,7 @@ def covering(memory: Memory, path: str, lines: tuple[int, int] | None = None) ->
         *(one for one in at_file if not _is_only_for_lines(one, path)),
         *labelled(memory, active & by_folder),
     ]
-    return list({one[0].id: one for one in found if memory.holds(one[0])}.values())
+    return list({one.event.id: one for one in found if memory.holds(one.event)}.values())
 
 
 def anchored_near(memory: Memory, paths: Sequence[str]) -> Condition:
@@ -65,7 +69,7 @@ def _is_anchored_at(one: Labelled, path: str, lines: tuple[int, int] | None) -> 
     return any(
         place["path"] == path
         and (not lines or (place["start"] <= lines[1] and lines[0] <= place["end"]))
-        for place in one[1].get("anchors", ())
+        for place in one.labels.get("anchors", ())
     )
 
 

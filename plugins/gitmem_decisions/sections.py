@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from gitmem import Condition, Event, Match, Memory, Period, Section, Work
 from gitmem_decisions import scope
-from gitmem_decisions.record import texts
+from gitmem_decisions.events import texts
 from gitmem_decisions.scope import Labelled
 from gitmem_decisions.status import Statuses
 
@@ -18,7 +18,7 @@ _FLAGS = ("inferred", "drifted", "conflict", "reverted", "deleted")
 def why(work: Work, memory: Memory) -> list[Section]:
     found = [one for path in work.files for one in scope.covering(memory, path, work.lines)]
     found += scope.labelled(memory, _stated_by(work, memory))
-    return [_section("decisions", "Decisions", list({one[0].id: one for one in found}.values()))]
+    return [_section("decisions", "Decisions", list({one.event.id: one for one in found}.values()))]
 
 
 def summary(work: Work, memory: Memory) -> list[Section]:
@@ -30,13 +30,13 @@ def summary(work: Work, memory: Memory) -> list[Section]:
     commits = {commit.commit for commit in work.commits}
     anchored = scope.in_force(memory) & scope.anchored_near(memory, work.files)
     drifted = [
-        (event, labels)
-        for event, labels in scope.labelled(memory, anchored, _MAX_IN_SUMMARY)
-        if any(place.get("by", "") in commits for place in labels.get("anchors", ()))
+        one
+        for one in scope.labelled(memory, anchored, _MAX_IN_SUMMARY)
+        if any(place.get("by", "") in commits for place in one.labels.get("anchors", ()))
     ]
     superseded = scope.labelled(memory, Match("decision", *older), _MAX_IN_SUMMARY)
     return [
-        _section("decisions", "Decisions", [one for one in made if one[0].id not in older]),
+        _section("decisions", "Decisions", [one for one in made if one.event.id not in older]),
         _section("superseded", "Superseded", superseded),
         _section("drifted", "Drifted", drifted),
     ]
@@ -71,9 +71,8 @@ def _millis(event: Event) -> int:
 def _section(key: str, title: str, found: list[Labelled]) -> Section:
     items = [{**event.to_dict(), **labels} for event, labels in found]
     if key == "decisions":
-        items = [
-            item | {"reasons": _reasons(one[0])} for item, one in zip(items, found, strict=True)
-        ]
+        for item, one in zip(items, found, strict=True):
+            item["reasons"] = _reasons(one.event)
     return Section(key, title, items, [_line(one, key) for one in found])
 
 

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 RETIRED = ("superseded", "proposed", "rejected")
 STATES = ("active", *RETIRED)
-# A statement is not from a record, or from a version that changes its status or links, or neither.
-STATED, CHANGED, REWORDED = range(3)
+# The sorts of statement:
+STATED = 0  # not from a decision record
+CHANGED = 1  # from a version of a record that changes its status or links
+REWORDED = 2  # from any other version
 
 _MAX_CHAIN = 100
 _MAX_QUOTED = 40
@@ -24,7 +26,14 @@ _MAX_QUOTED = 40
 _AMBIGUOUS = ("abandoned", "reverted", "open")
 
 Links = dict[str, list[str]]
-Statement = tuple[str, str, str, str, int, Links]  # time, id, commit, mark, sort, links
+
+
+class Statement:
+    """What one event says of a decision. `mark` is the status that it gives."""
+
+    def __init__(self, time: str, id: str, commit: str, mark: str, sort: int, links: Links) -> None:
+        self.time, self.id, self.commit = time, id, commit
+        self.mark, self.sort, self.links = mark, sort, links
 
 
 class Statuses:
@@ -42,11 +51,12 @@ class Statuses:
         # The commonest statement, a commit's plain `Decision:` line, is kept in a shorter form.
         plain = [value.split(" ") for value in memory.values("decision.stated")]
         others = _as_last_read(_parsed(memory.values("decision.statement")))
-        here = memory.reaches({*(p[0] for p in plain), *(s[2] for s in others)} - {""}) | {""}
+        commits = {commit for commit, _ in plain} | {s.commit for s in others}
+        here = memory.reaches(commits - {""}) | {""}
         self._stated = {id for commit, id in plain if commit in here}
-        self._known = {*(p[1] for p in plain), *(s[1] for s in others)}
-        counting = self._in_force([s for s in others if s[2] in here and s[1] not in elsewhere])
-        marks = {statement[1]: statement[3] for statement in counting}
+        self._known = {id for _, id in plain} | {s.id for s in others}
+        counting = self._in_force([s for s in others if s.commit in here and s.id not in elsewhere])
+        marks = {statement.id: statement.mark for statement in counting}
         self.states = dict.fromkeys(self._known - self._stated - marks.keys(), "proposed")
         self.states |= {id: mark for id, mark in marks.items() if mark != "active"}
         self.states |= dict.fromkeys(elsewhere, "proposed")
@@ -75,16 +85,20 @@ class Statuses:
         """
         latest: dict[str, Statement] = {}
         tied = set()
-        for statement in reached:
-            time, id, _, _, sort, _ = statement
-            if sort == CHANGED or (sort == REWORDED and id not in latest):
-                if id in latest and latest[id][0] == time and latest[id][3:] != statement[3:]:
-                    tied.add(id)
-                latest[id] = statement
+        for new in reached:
+            old = latest.get(new.id)
+            if new.sort == CHANGED or (new.sort == REWORDED and not old):
+                if old and old.time == new.time and _differ(old, new):
+                    tied.add(new.id)
+                latest[new.id] = new
         if tied:  # versions from one second: the index knows which came last
             shown = {(e.id, e.commit) for e in self._memory.find(Match("id", *tied))}
-            latest |= {s[1]: s for s in reached if (s[1], s[2]) in shown}
-        return [s for s in reached if not s[4] or (latest[s[1]] is s and self._is_listed(s[5]))]
+            latest |= {s.id: s for s in reached if (s.id, s.commit) in shown}
+        return [
+            s
+            for s in reached
+            if s.sort == STATED or (latest[s.id] is s and self._is_listed(s.links))
+        ]
 
     def _is_listed(self, links: Links) -> bool:
         """A record outside the usual folders counts only while the settings name its folder."""
@@ -95,8 +109,7 @@ class Statuses:
         return is_listed(links["listed"][0], self._memory.cached(_folders))
 
     def _link(self, counting: list[Statement]) -> None:
-        linking = [statement for statement in counting if statement[5]]
-        moves = {s[1]: [s[5]["moved_to"][0][1:]] for s in linking if "moved_to" in s[5]}
+        moves = {s.id: [s.links["moved_to"][0][1:]] for s in counting if "moved_to" in s.links}
 
         def meant(references: Iterable[str]) -> list[str]:
             ids = [id for reference in references for id in self._named(reference)]
@@ -105,8 +118,9 @@ class Statuses:
             return ids
 
         said = set(self._stated)
-        for _, id, _, mark, _, links in counting:
-            if "supersedes" in links and mark not in ("proposed", "rejected"):
+        for statement in counting:
+            id, links = statement.id, statement.links
+            if "supersedes" in links and statement.mark not in ("proposed", "rejected"):
                 if not (older := meant(links["supersedes"])):
                     self.unmatched.add(id)
                 for old in older:
@@ -143,8 +157,9 @@ class Statuses:
         if sort == "n":
             number, _, folder = key.partition(" ")
             records = [value.split(" ", 2) for value in values("decision.number", number + " ")]
-            near = [id for _, id, home in records if home == folder]
-            return near or [id for _, id, _ in records if len({r[2] for r in records}) == 1]
+            if len({home for _, _, home in records}) == 1:
+                return [id for _, id, _ in records]
+            return [id for _, id, home in records if home == folder]
         if ids := values("decision", key):
             return ids if len(ids) == 1 else []
         return [value.split()[1] for value in values("decision.commit", key) if len(key) >= 7]
@@ -155,18 +170,23 @@ def _parsed(values: list[str]) -> list[Statement]:
         return []
     import json  # most searches and hooks have no other use for it
 
-    statements: list[Statement] = json.loads(f"[{','.join(values)}]")
-    return statements
+    return [Statement(*row) for row in json.loads(f"[{','.join(values)}]")]
+
+
+def _differ(one: Statement, other: Statement) -> bool:
+    return (one.mark, one.sort, one.links) != (other.mark, other.sort, other.links)
 
 
 def _as_last_read(statements: list[Statement]) -> list[Statement]:
     """Without what older rules read in a version of a record that newer ones have read too."""
 
     def reading(statement: Statement) -> str:
-        return statement[5].get("reading", [""])[0].zfill(4)
+        return statement.links.get("reading", [""])[0].zfill(4)
 
-    last = {(s[1], s[2]): reading(s) for s in sorted(statements, key=reading) if s[4]}
-    return [s for s in statements if not s[2] or reading(s) >= last.get((s[1], s[2]), "")]
+    last = {
+        (s.id, s.commit): reading(s) for s in sorted(statements, key=reading) if s.sort != STATED
+    }
+    return [s for s in statements if not s.commit or reading(s) >= last.get((s.id, s.commit), "")]
 
 
 def _folders(memory: Memory) -> list[str]:

@@ -69,9 +69,9 @@ def gitmem_derive(event: Event, memory: Memory) -> Iterable[Event] | None:
 def gitmem_fields(event: Event, memory: Memory) -> Mapping[str, Iterable[str]] | None:
     if event.kind not in _ERRORS and not _is_run(event):
         return None
-    from gitmem_errors import runs
+    from gitmem_errors.fields import fields
 
-    return runs.fields(event, memory.root or "")
+    return fields(event, memory.root or "")
 
 
 @hookimpl

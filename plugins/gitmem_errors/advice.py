@@ -10,6 +10,8 @@ from gitmem_errors.history import ErrorHistory, fingerprint
 _MAX_RECENT = 100
 _MAX_OPEN = 5
 _MAX_FIXES = 3
+_MAX_TRIED = 10  # of one error's fixes, to find one that changed something
+_MAX_SAME_TEST = 5
 
 
 def open_errors(memory: Memory, branch: str | None, *, incidental: bool = False) -> Iterator[Event]:
@@ -37,7 +39,8 @@ def at_failure(memory: Memory, run: Event) -> Iterator[Advice]:
     for error in errors_of(run, memory.root or ""):
         for key in _known_as(memory, error):
             # A flaky test's pass teaches nothing.
-            useful = (fix for fix in islice(fixes(memory, key), 10) if fix.files or fix.commit_id)
+            latest = islice(fixes(memory, key), _MAX_TRIED)
+            useful = (fix for fix in latest if fix.files or fix.commit_id)
             if key not in told and (fix := next(useful, None)):
                 told.add(key)
                 yield Advice(fix.error, _how_fixed(memory, key, fix))
@@ -64,7 +67,7 @@ def _known_as(memory: Memory, error: Event) -> Iterator[str]:
         return
     yield fingerprint(error)
     yield from error.data.get("same_as", ())
-    for other in memory.find(Match("error.test", error.data["place"]), limit=_MAX_OPEN):
+    for other in memory.find(Match("error.test", error.data["place"]), limit=_MAX_SAME_TEST):
         for cut, whole in ((error, other), (other, error)):
             start = cut.title.partition("...")[0]
             if cut.title == f"{error.data['place']} failed":

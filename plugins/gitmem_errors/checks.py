@@ -186,9 +186,9 @@ def _meaningful(tool: str, arguments: Sequence[str]) -> Iterator[str]:
     at = 0
     while at < len(arguments):
         word, at = arguments[at], at + 1
-        if word in ignored or word in valued:
-            has_value = at < len(arguments) and arguments[at][:1] != "-"
-            word, at = f"{word}={arguments[at]}" if has_value else word, at + has_value
+        takes_value = word in ignored or word in valued
+        if takes_value and at < len(arguments) and arguments[at][:1] != "-":
+            word, at = f"{word}={arguments[at]}", at + 1
         parallel = word[:2] == "-j" and word[2:].isdigit()
         if not (word in harmless or word.partition("=")[0] in ignored or parallel):
             yield word

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from gitmem import GitmemError, Memory, decode
-from gitmem_errors.fixes import Fix
+from gitmem_errors.fixes import Fix, parents_of
 
 _MAX_FILES = 3
 _MAX_LINES = 6
@@ -34,11 +34,11 @@ def _edited(fix: Fix, path: str) -> list[str]:
 
 
 def _committed(memory: Memory, fix: Fix, path: str) -> list[str]:
-    parents = fix.commit.data.get("parents") if fix.commit else None
-    if not (fix.commit_id and isinstance(parents, list) and len(parents) == 1):
+    parents = parents_of(fix.commit) if fix.commit else []
+    if not fix.commit_id or len(parents) != 1:
         return []
     try:
-        versions = [memory.read(commit, path) or b"" for commit in (str(parents[0]), fix.commit_id)]
+        versions = [memory.read(commit, path) or b"" for commit in (parents[0], fix.commit_id)]
     except GitmemError:  # this clone lacks the commit
         return []
     if any(len(content) > _MAX_BYTES or b"\0" in content for content in versions):
@@ -51,9 +51,8 @@ def _committed(memory: Memory, fix: Fix, path: str) -> list[str]:
     if max(len(old), len(new)) > _MAX_COMPARED:
         return []
     lines: list[str] = []
-    for change, old_start, old_end, new_start, new_end in SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
+    changes = SequenceMatcher(None, old, new).get_opcodes()
+    for change, old_start, old_end, new_start, new_end in changes:
         if change != "equal":
             lines += [*_shown("-", old[old_start:old_end]), *_shown("+", new[new_start:new_end])]
     return lines

@@ -143,8 +143,8 @@ def _brought_in(memory: Memory, old: str | None, new: str | None) -> list[Event]
     found: list[Event] = []
     while old and new and new != old and len(found) < _MAX_PULLED:
         found += (commits := memory.find(Match("origin", new), limit=1))
-        parents = commits[0].data.get("parents") if commits else None
-        new = str(parents[0]) if isinstance(parents, list) and parents else None
+        parents = parents_of(commits[0]) if commits else []
+        new = parents[0] if parents else None
     return found if new == old else []
 
 
@@ -186,14 +186,19 @@ def _find_commits(memory: Memory, after: Event, until: int, files: list[str]) ->
         return found[: found.index(after) if after in found else None]
     behind = {head}
     for commit in memory.find(Match("kind", "commit") & Period(start, start + 999)):
-        if commit.commit in behind and isinstance(parents := commit.data.get("parents"), list):
-            behind.update(map(str, parents))
+        if commit.commit in behind:
+            behind.update(parents_of(commit))
     return [commit for commit in found if commit != after and commit.commit not in behind]
 
 
 def head_of(event: Event) -> str | None:
     head = event.data.get("head")
     return head if isinstance(head, str) else event.commit
+
+
+def parents_of(commit: Event) -> list[str]:
+    given = commit.data.get("parents")
+    return list(map(str, given)) if isinstance(given, list) else []
 
 
 def _on_same_branch(event: Event, *others: Event) -> bool:

@@ -12,7 +12,7 @@ from gitmem import Event, Match, Memory, Period
 FIX = "error.fix"  # the kind that the team gets
 READING = 3  # of the rules that find errors in a run
 
-_NEW_BRANCHES = 3
+_MAX_NEW_BRANCHES = 3  # that are asked whether they began after a failure
 _LEAST_SPAN_DIGITS = 9  # of milliseconds, which is eleven days
 
 _ByBranch = dict[str, list[str]]  # the stamps of one check's passes
@@ -51,10 +51,15 @@ def is_outdated(error: Event) -> bool:
     return from_a_run and error.data.get("reading") != READING
 
 
+def normalized(fingerprint: str) -> str:
+    """A fingerprint as it is indexed, however it was imported or typed."""
+    return "_".join(fingerprint.lower().split())
+
+
 def fingerprint(event: Event) -> str:
     given = event.data.get("fingerprint")
-    if type(given) in (str, int) and (words := str(given)[:100].lower().split()):
-        return "_".join(words)
+    if type(given) in (str, int) and (key := normalized(str(given)[:100])):
+        return key
     from gitmem_errors.former import fingerprint_of
 
     return fingerprint_of(event)
@@ -192,7 +197,7 @@ class ErrorHistory:
         passes = self._passes_by_branch(key, spans)
         if any(branch not in (failure.branch, "") for branch in passes):
             passes = self._passes_by_branch(key, ())  # to see when the other branches began
-        tries = _NEW_BRANCHES
+        tries = _MAX_NEW_BRANCHES
         for branch, marks in passes.items():
             if branch == failure.branch or not (branch and failure.branch):
                 yield marks

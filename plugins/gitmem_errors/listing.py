@@ -5,7 +5,7 @@ from itertools import islice
 from gitmem import Condition, Event, Match, Memory, UsageError
 from gitmem_errors import worth
 from gitmem_errors.fixes import Fix, fixes
-from gitmem_errors.history import ErrorHistory
+from gitmem_errors.history import ErrorHistory, normalized
 from gitmem_errors.replies import ErrorList, ErrorReply
 
 STATES = ("open", "fixed", "retired")
@@ -78,7 +78,7 @@ def last_fix(memory: Memory, fingerprint: str) -> dict[str, object]:
 
 def error_filter(value: str, memory: Memory) -> Condition:
     """An error's occurrences, and the passing check, edits and commit of each of its fixes."""
-    prefix = "_".join(value.lower().split())
+    prefix = normalized(value)
     known = memory.values("error", prefix)
     if not known and prefix.strip("0123456789abcdef"):
         raise UsageError(f"error: takes a fingerprint from `git mem errors`, not {value!r}")

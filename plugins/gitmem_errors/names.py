@@ -1,14 +1,14 @@
 """An error's fingerprint as a name for `show`, `retire` and `forget`."""
 
 from gitmem import Event, Match, Memory
-from gitmem_errors.history import ErrorHistory, is_outdated
+from gitmem_errors.history import ErrorHistory, is_outdated, normalized
 
 _MIN_PREFIX = 4
 
 
 def events_named(memory: Memory, name: str) -> list[Event]:
     """Each time that the error was seen, newest first, and then its shared fixes."""
-    prefix = "_".join(name.lower().split())
+    prefix = normalized(name)
     known = memory.values("error", prefix)
     if prefix in known:
         known = [prefix]

@@ -1,6 +1,4 @@
-"""The errors that follow from a run, and the indexed values of runs and errors."""
-
-from collections.abc import Iterator
+"""The errors that follow from a run."""
 
 from gitmem import Event, ShellStep, event_id
 from gitmem_errors import checks, former, history, ownership
@@ -8,21 +6,13 @@ from gitmem_errors.noise import lines_of
 from gitmem_errors.outcome import outcome_of
 from gitmem_errors.readers import task_runners
 from gitmem_errors.readers.failure import PRINT_RELATIVE_PATHS, Failure, folder_of
-from gitmem_errors.recorded import (
-    command_of,
-    output_of,
-    status_of,
-    steps_of,
-    text_in,
-    texts_in,
-    words_of,
-)
+from gitmem_errors.recorded import command_of, output_of, status_of, words_of
 from gitmem_errors.scope import located
 
 _MAX_TITLE = 200
 _MAX_EXCERPT = 2000
 _MAX_COMMAND = 2000
-_RUNNERS_THAT_ECHO = ("mise", "npm")
+_PRINT_WHOLE_PATHS = ("python", "unittest", "node", "eslint", "javac")
 
 
 def errors_of(run: Event, root: str) -> list[Event]:
@@ -75,59 +65,6 @@ def errors_of(run: Event, root: str) -> list[Event]:
     return errors
 
 
-def fields(event: Event, root: str) -> dict[str, list[str]]:
-    """The indexed values from which `ErrorHistory` works out each error's status."""
-    if event.kind in ("check", "tool"):
-        steps, _, passed = outcome_of(event, root)
-        keys = checks.passed_keys(steps, passed, root) if passed else set()
-        for inner in _passed_within(event, steps, passed):
-            keys |= checks.passed_keys(inner, inner, root)
-        return {
-            "error.passed": [history.stamp(key, event) for key in keys],
-            "error.head": ["noted"] if "head" in event.data else [],
-        }
-    key = history.fingerprint(event)
-    found = {"error": [key]}
-    if event.kind == history.FIX:
-        settled = [f"{key} {history.millis(event.time)}"] if event.commit else ["no"]
-        return found | {history.FIX: [history.stamp(key, event)], "error.committed": settled}
-    if history.is_outdated(event):
-        return found
-    tool, place, formers = (
-        text_in(event, "tool"),
-        text_in(event, "place"),
-        texts_in(event, "former"),
-    )
-    needed = set[str]()
-    for command in (text_in(event, "command"), *texts_in(event, "tasks")):
-        steps = steps_of(command, text_in(event, "cwd"))
-        needed |= checks.clearing_keys(steps, tool, place, root, text_in(event, "package"))
-    branch = [event.branch or ""]
-    return {
-        "error": [key, *formers],
-        "error.former": [f"{key} {old}" for old in formers],
-        "error.same": [f"{key} {old}" for old in texts_in(event, "same_as")],
-        "error.renamed": [f"{old} {key}" for old in formers],
-        "error.seen": [history.stamp(key, event)],
-        "error.check": [f"{key} {check}" for check in needed],
-        "error.test": [place] if tool == "pytest" else [],
-        "error.incidental" if history.is_incidental(event) else "error.branch": branch,
-    }
-
-
-def _passed_within(
-    run: Event, steps: list[ShellStep], passed: list[ShellStep]
-) -> Iterator[list[ShellStep]]:
-    """The commands that a task runner said it ran, where the whole run passed."""
-    main = checks.main_steps(steps)
-    if set(main) <= set(passed) and any(checks.program(s) in _RUNNERS_THAT_ECHO for s in main):
-        if len({step.folder for step in main}) > 1 or "workspace" in command_of(run):
-            return
-        for command, task in task_runners.echoed(lines_of(run.text)).items():
-            for line in (command, f"mise run {task}") if task else (command,):
-                yield [step for step in steps_of(line, main[0].folder) if step.vouched]
-
-
 def _placed(failure: Failure, steps: list[ShellStep], root: str) -> Failure:
     """With its folder counted from the root, so that it is the same wherever the tool was run."""
     if failure.tool not in PRINT_RELATIVE_PATHS or not failure.place:
@@ -142,13 +79,7 @@ def _placed(failure: Failure, steps: list[ShellStep], root: str) -> Failure:
 def _files(failure: Failure, steps: list[ShellStep], root: str) -> list[str]:
     if failure.tool == "go" and not failure.place.endswith(".go"):  # a test's name
         return []
-    from_root = failure.tool in (
-        "python",
-        "unittest",
-        "node",
-        "eslint",
-        "javac",
-    )  # they print whole paths
+    from_root = failure.tool in _PRINT_WHOLE_PATHS
     folder = "." if from_root else checks.culprits(steps, failure.tool)[0].folder
     path = located(failure.place.partition("::")[0], folder, root)
     return [path] if failure.place and path != "." and not path.startswith(("/", "..", "<")) else []

@@ -6,6 +6,7 @@ from itertools import islice
 from gitmem import Event, Match, Memory, Period, Section, Work
 from gitmem_errors import outcome, worktree
 from gitmem_errors.advice import open_errors
+from gitmem_errors.fixes import parents_of
 from gitmem_errors.history import ErrorHistory, fingerprint, is_incidental, millis
 from gitmem_errors.listing import entry, one_line
 from gitmem_errors.recorded import command_of
@@ -96,8 +97,7 @@ def _never_ran(memory: Memory, failed: Event) -> bool:
 def _began(memory: Memory, work: Work) -> int:
     """The time of the commit that the work builds on."""
     oldest = min(reversed(work.commits), key=lambda commit: millis(commit.time))  # times may tie
-    parents = oldest.data.get("parents")
-    base = memory.find(Match("origin", *map(str, parents if isinstance(parents, list) else ())))
+    base = memory.find(Match("origin", *parents_of(oldest)))
     start = max((millis(commit.time) for commit in base), default=0)
     return min([start, *(millis(piece.time) for piece in (oldest, *work.edits))])
 

@@ -12,18 +12,8 @@ from gitmem_errors.recorded import Outcome, exited_well, steps_of, words_of
 _STOPPED = (129, 130, 141, 143)  # by a hang-up, Ctrl-C, a closed pipe or a request to end
 _GIT_QUESTIONS = ("diff", "grep", "check-ignore", "merge-base", "config", "show-ref", "rev-parse")
 _KNOWN_TOOLS = (
-    "python",
-    "node",
-    "pytest",
-    "ruff",
-    "mypy",
-    "tsc",
-    "cargo",
-    "gcc",
-    "make",
-    "npm",
-    "go",
-)
+    "python", "node", "pytest", "ruff", "mypy", "tsc", "cargo", "gcc", "make", "npm", "go",
+)  # fmt: skip
 _FILTERS = ("grep", "egrep", "rg", "sed", "awk")
 _KEEP_THE_END = ("tail", "tee", "cat")
 

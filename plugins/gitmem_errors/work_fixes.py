@@ -10,8 +10,8 @@ from gitmem_errors import worktree
 from gitmem_errors.fixes import COMMIT_WITHIN, Fix, fixes_at, head_of
 from gitmem_errors.history import FIX, ErrorHistory, Mark, fingerprint, millis
 
-_MAX_WORK = 20
-_NEARBY = 50
+_MAX_WORK = 20  # commits and edits, spread over the work, before which errors are looked for
+_NEARBY = 50  # errors before each
 _MAX_REPAIRS = 60
 _MAX_SHARED = 20
 _MAX_EDITS = 500

@@ -6,15 +6,14 @@ from gitmem import Event, Match, Memory, Period
 from gitmem_errors.history import ErrorHistory, Mark, fingerprint, is_incidental, millis
 from gitmem_errors.replies import Minor
 
-OPEN_FOR = 30 * 86_400_000  # milliseconds after it was last seen
-
+_OPEN_FOR = 30 * 86_400_000  # milliseconds after it was last seen
 _SLIP_WITHIN = 10 * 60_000
 
 
 def of_open(error: Event) -> Minor | None:
     if is_incidental(error):
         return "incidental"
-    return "old" if time.time() * 1000 - millis(error.time) > OPEN_FOR else None
+    return "old" if time.time() * 1000 - millis(error.time) > _OPEN_FOR else None
 
 
 def of_fixed(memory: Memory, error: Event, failure: Mark, passed: Mark) -> Minor | None:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from gitmem import Event, event_id
+from gitmem_reverts.merges import parents
 from gitmem_reverts.reverted import subject_key
 
 _MAX_TARGETS = 50
@@ -48,8 +49,7 @@ def read(commit: Event) -> Revert | None:
         subject = conventional[1]
         commits += " ".join(re.findall(_REFS, text)).replace(",", " ").split()
         text = re.sub(_REFS, "", text)
-    parents = commit.data.get("parents")
-    if not (subject or commits) or (isinstance(parents, list) and len(parents) > 1):
+    if not (subject or commits) or len(parents(commit)) > 1:
         return None  # a merge only repeats what the revert on its branch says
     text = re.sub(_SIGNATURE, "", re.sub(_NOISE, "", re.sub(_COMMIT, "", text)))
     reason = re.sub(r"\n\s*\n", "\n\n", text).strip()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from gitmem import decode
 from gitmem_stacks.names import canonical
 
-MAX_BYTES = 200_000
+_MAX_BYTES = 200_000
 _JAVA_PREFIXES = ("com", "org", "io", "net", "dev", "github", "apache", "google")
 
 
@@ -68,7 +68,7 @@ READERS: dict[str | None, Callable[[str], Iterator[str]]] = {
 
 def imports(language: str | None, content: bytes, name: str) -> bool:
     """Whether a source file in this language imports the package `name`."""
-    source = decode(content[:MAX_BYTES])
+    source = decode(content[:_MAX_BYTES])
     if language != "ruby" and name.partition("-")[0] not in source.lower():
         return False
     return name in map(canonical, READERS[language](source))

@@ -5,7 +5,7 @@ import pytest
 from gitmem import Event, GitmemWarning, Memory, event_id
 from gitmem_decisions import advice, documents, markup
 from gitmem_decisions.dates import date_in
-from gitmem_decisions.record import path_key
+from gitmem_decisions.events import path_key
 
 LINK = "[0002](0002-b.md)"
 LANGUAGES = [

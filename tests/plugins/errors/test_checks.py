@@ -4,6 +4,7 @@ import pytest
 
 from gitmem import Event
 from gitmem_errors import runs
+from gitmem_errors.fields import fields
 
 TEST = "FAILED tests/a.py::TestA::test_x[1] - assert 0"
 LINT = "src/a.py:1:8: F401 [*] `os` imported but unused"
@@ -15,8 +16,8 @@ def clears(failing, said, passing, status=0, then_said=""):
         return Event("check", text=text, time="2026-01-01T00:00:00Z", data=data)
 
     (error,) = runs.errors_of(run(failing, 1, said), "/r")
-    needed = {value.split()[1] for value in runs.fields(error, "/r")["error.check"]}
-    passed = runs.fields(run(passing, status, then_said), "/r")["error.passed"]
+    needed = {value.split()[1] for value in fields(error, "/r")["error.check"]}
+    passed = fields(run(passing, status, then_said), "/r")["error.passed"]
     return any(value.split()[0] in needed for value in passed)
 
 

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from gitmem import Event
 from gitmem_errors import noise, outcome, runs
+from gitmem_errors.fields import fields
 from gitmem_errors.readers.failure import MAX_FAILURES
 
 SAMPLES = json.loads(Path(__file__).with_name("samples.json").read_text())
@@ -148,6 +149,6 @@ WORDS = (
 )
 def test_any_run_can_be_indexed(command, said, status):
     run = event({"command": command, "exit": status, "output": said})
-    assert "error.passed" in runs.fields(run, "/r")
+    assert "error.passed" in fields(run, "/r")
     for error in runs.errors_of(run, "/r"):
-        assert error.title and runs.fields(error, "/r")["error"][0] == error.data["fingerprint"]
+        assert error.title and fields(error, "/r")["error"][0] == error.data["fingerprint"]

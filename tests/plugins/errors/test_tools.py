@@ -7,6 +7,7 @@ import pytest
 
 from gitmem import Event
 from gitmem_errors import outcome, runs
+from gitmem_errors.fields import fields
 
 TOOLS = {p.stem: json.loads(p.read_text()) for p in Path(__file__).with_name("tools").iterdir()}
 # What the title of the second failure holds: its name, and its message.
@@ -49,8 +50,8 @@ def prints(sample, **changes):
 
 
 def closes(passing, error):
-    needed = {value.split()[1] for value in runs.fields(error, "/r")["error.check"]}
-    return any(value.split()[0] in needed for value in runs.fields(passing, "/r")["error.passed"])
+    needed = {value.split()[1] for value in fields(error, "/r")["error.check"]}
+    return any(value.split()[0] in needed for value in fields(passing, "/r")["error.passed"])
 
 
 @pytest.mark.parametrize("tool", TITLES)
@@ -154,7 +155,7 @@ def test_the_first_releases_fingerprints_and_ids_still_name_the_errors():
     recorded |= {f"{tool} {state}": TOOLS[tool][state] for tool in TOOLS for state in TOOLS[tool]}
     for name, before in json.loads((here / "former.json").read_text()).items():
         now = errors(recorded[name])
-        known = {key for error in now for key in runs.fields(error, "/r")["error"]}
+        known = {key for error in now for key in fields(error, "/r")["error"]}
         assert set(before) <= known, name
         assert len({error.id for error in now}) == len(now)
         if len(before) == len(now) == 1:
