@@ -48,4 +48,4 @@ def _may_revert(event: Event) -> bool:
     if event.kind != "commit" or not event.commit:
         return False
     title = event.title.lower()
-    return "revert" in title or title.startswith(("reapply", "reland")) or "revert" in event.text
+    return "reapply" in title or "reland" in title or "revert" in f"{title} {event.text.lower()}"

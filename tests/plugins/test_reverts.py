@@ -1,6 +1,7 @@
 import pytest
 
 from gitmem import Event
+from gitmem_reverts import gitmem_derive
 from gitmem_reverts.messages import learnings
 from work import Work
 
@@ -47,7 +48,9 @@ BACK, AGAIN = "Tried and taken back: Pool", "Brought back after a revert: Pool"
         ),
         ('Revert "Revert "Pool""', "It leaks.", AGAIN, []),
         ('Reapply "Pool"', "It leaks.", AGAIN, []),
+        ('Merged PR 9: Reapply "Pool"', "It leaks.", AGAIN, []),
         ('Revert "Reapply "Pool""', "It leaks.", BACK, []),
+        ("Drop it", f"It leaks.\n\nReverts commit {ID}.", "Took back earlier work: Drop it", [ID]),
         (
             "Drop it",
             f"It leaks.\n\nThis reverts commit {ID}.",
@@ -57,7 +60,7 @@ BACK, AGAIN = "Tried and taken back: Pool", "Brought back after a revert: Pool"
     ],
 )
 def test_wordings(title, body, learned, targets):
-    (learning,) = learnings(Event("commit", title, body, commit="f" * 40))
+    (learning,) = gitmem_derive(Event("commit", title, body, commit="f" * 40))
     assert (learning.title, learning.data["reverts"]) == (learned, targets)
     assert learning.text.split("\n\nReverts ")[0] == "It leaks."
 
