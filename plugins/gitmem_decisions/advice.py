@@ -19,12 +19,12 @@ def at_start(memory: Memory) -> list[Advice]:
     found = [one for one in found if memory.holds(one.event)]
     found.sort(key=lambda one: max(one.event.time, one.labels.get("confirmed", "")), reverse=True)
     found.sort(key=lambda one: bool(one.labels.get("drifted")))
-    return [Advice(event, _note(labels)) for event, labels in found[:_MOST]]
+    return [Advice(one.event, _note(one.labels)) for one in found[:_MOST]]
 
 
 def at_edit(memory: Memory, files: Iterable[str]) -> list[Advice]:
     found = {one.event.id: one for path in files for one in scope.covering(memory, path)}
-    return [Advice(event, _note(labels)) for event, labels in found.values()][:_MOST]
+    return [Advice(one.event, _note(one.labels)) for one in found.values()][:_MOST]
 
 
 def _note(labels: Labels) -> str:

@@ -1,7 +1,6 @@
 """Which files and lines a decision governs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from gitmem import Condition, Event, Labels, Match, Memory
 from gitmem_decisions import status
@@ -12,9 +11,11 @@ _MAX_FOUND = 50
 _ANCHORED = Match("is", "anchored") & Match("decision.is", "firm")
 
 
-class Labelled(NamedTuple):
-    event: Event
-    labels: Labels
+class Labelled:
+    """Not a `NamedTuple`, since `typing` would slow the hook before an edit."""
+
+    def __init__(self, event: Event, labels: Labels) -> None:
+        self.event, self.labels = event, labels
 
 
 def firm(memory: Memory) -> Condition:
@@ -75,7 +76,7 @@ def _is_anchored_at(one: Labelled, path: str, lines: tuple[int, int] | None) -> 
 
 def _is_only_for_lines(one: Labelled, path: str) -> bool:
     """Whether its anchors say all about this file. Once they drift, it covers the whole file."""
-    event, labels = one
+    event, labels = one.event, one.labels
     if labels.get("drifted") or not labels.get("anchors"):
         return False
     anchored = [a.get("path") for a in event.data["anchors"] if isinstance(a, dict)]

@@ -25,8 +25,8 @@ def summary(work: Work, memory: Memory) -> list[Section]:
     firm, statuses = scope.firm(memory), memory.cached(Statuses)
     within = _stated_by(work, memory) | _during(work, memory) | Match("decision", *work.landed)
     made = scope.labelled(memory, firm & within, _MAX_IN_SUMMARY)
-    older = {id for event, _ in made for id in statuses.predecessors.get(event.id, ())}
-    older |= {event.id for event, labels in made if labels.get("status") == "superseded"}
+    older = {id for one in made for id in statuses.predecessors.get(one.event.id, ())}
+    older |= {one.event.id for one in made if one.labels.get("status") == "superseded"}
     commits = {commit.commit for commit in work.commits}
     anchored = scope.in_force(memory) & scope.anchored_near(memory, work.files)
     drifted = [
@@ -69,7 +69,7 @@ def _millis(event: Event) -> int:
 
 
 def _section(key: str, title: str, found: list[Labelled]) -> Section:
-    items = [{**event.to_dict(), **labels} for event, labels in found]
+    items = [{**one.event.to_dict(), **one.labels} for one in found]
     if key == "decisions":
         for item, one in zip(items, found, strict=True):
             item["reasons"] = _reasons(one.event)
@@ -86,7 +86,7 @@ def _reasons(decision: Event) -> list[str]:
 
 
 def _line(one: Labelled, key: str) -> str:
-    event, labels = one
+    event, labels = one.event, one.labels
     flags = [labels.get("status", "active"), *(flag for flag in _FLAGS if labels.get(flag))]
     flags += [name for name in labels if name.startswith('status "')]
     line = f"{event.id[:8]} {' '.join((event.title or event.text[:100]).split())}"

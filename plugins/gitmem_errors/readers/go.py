@@ -1,6 +1,5 @@
 """go test, the Go compiler, go vet and golangci-lint."""
 
-import json
 import re
 from collections.abc import Iterator
 from posixpath import normpath
@@ -21,6 +20,8 @@ def without_json(line: str) -> str:
     """What a line of `go test -json` stands for."""
     if not line.startswith(('{"Time":', '{"ImportPath":')):
         return line
+    import json  # the hook at a failure has no other use for it
+
     try:
         return str(json.loads(line).get("Output", "")).rstrip()
     except (ValueError, RecursionError):  # it was cut
