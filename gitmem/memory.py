@@ -396,9 +396,10 @@ class Memory:
         Name them by ids, a query, or a text that they hold. `secrets` erases no event: it masks
         what today's rules would.
         """
-        from gitmem.upkeep.forget import Wish, forget
+        from gitmem.upkeep.forget import Selection, forget
 
-        return forget(self._workspace, Wish(list(ids), query, text, secrets), dry_run, Memory)
+        selection = Selection(list(ids), query, text, secrets)
+        return forget(self._workspace, selection, dry_run, Memory)
 
     # For plugins
 
@@ -425,8 +426,7 @@ class Memory:
 
     def is_private(self, path: str) -> bool:
         """Whether a file, by its path from the root, is one whose content is never stored."""
-        files = self._workspace.redactor.files
-        return bool(files and files.named_in([path], [files.root]))
+        return self._workspace.redactor.is_private(path)
 
     def mask(self, text: str) -> str:
         """The text with its secrets masked, as it would be stored."""

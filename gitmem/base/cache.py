@@ -8,6 +8,7 @@ from zlib import crc32
 from gitmem.base import lean_json
 from gitmem.base.lean_typing import Generic, TypeVar
 from gitmem.base.store import Store
+from gitmem.base.text import encode_exactly
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -67,9 +68,14 @@ def stamp(path: str) -> str:
     """A part of a key that changes when the file does."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return ""
-    return f"{status.st_ino} {status.st_mtime_ns} {status.st_size}"
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+def for_worktree(name: str, git_dir: str) -> str:
+    """The name of one worktree's own cache, for what depends on its HEAD."""
+    return f"{name}-{crc32(encode_exactly(git_dir)):08x}"
 
 
 def _line(key: object) -> bytes:

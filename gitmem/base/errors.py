@@ -13,7 +13,7 @@ class UsageError(GitmemError):
 
 
 class GitmemWarning(UserWarning):
-    """Trouble that the work went on despite."""
+    """A problem that did not stop the work."""
 
 
 def check_range(name: str, value: int | None, least: int, most: int) -> None:

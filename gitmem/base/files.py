@@ -1,4 +1,4 @@
-"""The one way to replace a file: whole or not at all."""
+"""Working with files. `replace` is the one way to replace a file: whole or not at all."""
 
 from __future__ import annotations
 
@@ -82,6 +82,14 @@ def make_folder(path: str, mode: int | None = None) -> None:
         copy_owner(path, os.stat(parent))
     if mode is not None:
         os.chmod(path, mode)
+
+
+def read_if_present(path: str) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return b""
 
 
 def remove_if_present(path: str) -> None:

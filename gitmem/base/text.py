@@ -1,4 +1,7 @@
-"""How bytes become text. Each function is one library call; nothing else in gitmem decodes."""
+"""How bytes from outside become text. Each function is one library call.
+
+Bytes of a known form, such as gitmem's own files or git's ids, are decoded where they are read.
+"""
 
 from __future__ import annotations
 

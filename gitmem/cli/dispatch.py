@@ -41,9 +41,8 @@ def main(arguments: list[str]) -> int:
         _report_damaged_index()
         return 1
     except OSError as error:
-        where = (
-            f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
-        )
+        path = error.filename
+        where = f": {os.fsdecode(path)}" if isinstance(path, str | bytes) else ""
         terminal.say("error", f"{error.strerror or error}{where}")
         return 1
     except SystemExit:

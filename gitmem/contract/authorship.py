@@ -8,6 +8,11 @@ RETIREMENT = "retirement"
 RETIRES, RESTORES = "retires", "restores"  # the keys under which a retirement lists its ids
 
 
+def person_name(author: str | None) -> str:
+    """The name in `Name <address>`."""
+    return (author or "").partition(" <")[0]
+
+
 def recording_agent(event: Event) -> str | None:
     """The agent that chose to record this. What a hook merely captured has none."""
     agent = event.data.get("agent")

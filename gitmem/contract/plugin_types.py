@@ -67,8 +67,9 @@ class Kind:
         self.shared = shared
         self.core = core
         self.follows_branch = follows_branch
-        one = isinstance(retired_statuses, str)
-        self.retired_statuses = (str(retired_statuses),) if one else tuple(retired_statuses)
+        if isinstance(retired_statuses, str):
+            retired_statuses = [retired_statuses]
+        self.retired_statuses = tuple(retired_statuses)
 
 
 class Reply:

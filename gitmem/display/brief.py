@@ -7,7 +7,7 @@ from gitmem.base import tokens
 from gitmem.base.errors import GitmemError
 from gitmem.base.event import FIELDS, Event, dump_json
 from gitmem.base.text import decode_exactly
-from gitmem.contract.authorship import recording_agent
+from gitmem.contract.authorship import person_name, recording_agent
 from gitmem.contract.plugin_types import Reply
 
 MAX_TOKENS = 8000
@@ -74,7 +74,7 @@ def _brief(event: Mapping[str, Any]) -> dict[str, object]:
         "id": event["id"],
         "kind": event["kind"],
         "time": event["time"][:10],
-        "author": agent or (event["author"] or "").partition(" <")[0],
+        "author": agent or person_name(event["author"]),
         "title": event["title"],
         "text": _cut(words, _BRIEF_TEXT, 0),
         "commit": (event["commit"] or "")[:12] if event["kind"] == "commit" else "",

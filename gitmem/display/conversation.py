@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from gitmem.contract.authorship import person_name
 from gitmem.display import render
 from gitmem.display.render import INDENT
 from gitmem.display.terminal import Style, one_line, safe
@@ -21,8 +22,7 @@ _QUOTED_LINES = 6
 
 def listing(style: Style, sessions: list[SessionJson]) -> Iterator[str]:
     for session in sessions:
-        start = f"{style('yellow', short_id(session['id']))} {style('bold', _title(session))}"
-        yield start
+        yield f"{style('yellow', short_id(session['id']))} {style('bold', _title(session))}"
         facts = [render.age(session["end"]), *_who(session), session["branch"], *counts(session)]
         yield INDENT + style("dim", one_line(" · ".join(filter(None, facts))))
 
@@ -108,5 +108,4 @@ def _title(session: SessionJson) -> str:
 
 def _who(session: SessionJson) -> list[str | None]:
     source = session.get("imported_from") or ("the team" if "shared_from" in session else None)
-    author = (session["author"] or "").partition(" <")[0]
-    return [author, session["agent"], source and f"from {source}"]
+    return [person_name(session["author"]), session["agent"], source and f"from {source}"]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from gitmem.contract.authorship import person_name
 from gitmem.display import render
 from gitmem.display.render import INDENT
 from gitmem.display.shipped import shipped
@@ -124,10 +125,10 @@ class Printer:
 
 
 def _name(hit: Hit) -> str:
-    name = one_line((hit.event.author or "").partition(" <")[0])
-    return (
-        name if render.columns_of(name) <= _NAME else name[: render.fitting(name, _NAME - 1)] + "…"
-    )
+    name = one_line(person_name(hit.event.author))
+    if render.columns_of(name) <= _NAME:
+        return name
+    return name[: render.fitting(name, _NAME - 1)] + "…"
 
 
 def _files(style: Style, hit: Hit) -> Iterator[str]:

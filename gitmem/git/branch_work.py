@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from gitmem.base.text import decode_exactly
+from gitmem.git import refs
 from gitmem.git.repo import GitError, Repo
-
-MAIN_LINES = ("main", "master", "trunk")
 
 _REFLOG_DEPTH = 2000
 _RENAMED = "Branch: renamed refs/heads/"
@@ -20,7 +19,7 @@ class Made(NamedTuple):
 def main_lines(repo: Repo, tips: dict[str, str]) -> dict[str, str]:
     """Those of the refs' tips that are a main line: by their name, or as a remote's default."""
     heads = repo.text("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD") or ""
-    names = {*MAIN_LINES, *filter(None, map(branch_of, heads.split()))}
+    names = {*refs.MAIN_LINES, *filter(None, map(branch_of, heads.split()))}
     return {ref: commit for ref, commit in tips.items() if branch_of(ref) in names}
 
 
@@ -33,20 +32,14 @@ def branch_of(ref: str) -> str | None:
 
 def commits_made(repo: Repo) -> list[Made]:
     """The commits lately made in this worktree, oldest first. The reflog outlives a branch."""
-    listing = repo.text(
-        *("log", "--walk-reflogs", f"--max-count={_REFLOG_DEPTH}", "--date=unix"),
-        *("--no-show-signature", "--format=%H %gd %gs", "HEAD", "--"),
-    )
     made, names = [], set[str]()
-    for line in reversed((listing or "").split("\n")):
-        commit, selector, action = [*line.split(" ", 2), "", ""][:3]
-        seconds = selector.rpartition("{")[2].rstrip("}")
+    for commit, seconds, action in refs.reflog(repo, _REFLOG_DEPTH):
         if action.startswith("checkout: moving from "):
             names = {action.rpartition(" to ")[2]}
         elif action.startswith(_RENAMED):
             names.add(action.rpartition(" to refs/heads/")[2])
-        elif action.startswith(("commit", "cherry-pick", "revert", "am:")) and seconds.isdigit():
-            made.append(Made(commit, int(seconds), names))
+        elif action.startswith(refs.MAKES_A_COMMIT):
+            made.append(Made(commit, seconds, names))
     return made
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TypedDict
 from zlib import crc32
 
-from gitmem.base.cache import Cache, stamp
+from gitmem.base.cache import Cache, for_worktree, stamp
 from gitmem.base.text import decode, encode_exactly
 from gitmem.git.repo import GitError, Repo
 
@@ -35,7 +35,7 @@ def cached(repo: Repo, authors: Sequence[str]) -> dict[str, str]:
 
     The authors may have lost their accents, so it adds those whom the mailmap spells out.
     """
-    cache = Cache[_Known](repo.store, f"mailmap-{crc32(encode_exactly(repo.git_dir)):08x}")
+    cache = Cache[_Known](repo.store, for_worktree("mailmap", repo.git_dir))
     # The mailmap can be a blob in HEAD.
     key = [crc32(encode_exactly("\n".join(authors))), repo.head()[0]]
     known = cache.load(key)

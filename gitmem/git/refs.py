@@ -5,8 +5,11 @@ import time
 import zlib
 
 from gitmem.base import lazy_re as re
-from gitmem.base.text import decode, decode_exactly
-from gitmem.git.repo import GitError, Repo
+from gitmem.base.text import decode_exactly
+from gitmem.git.repo import Repo
+
+MAIN_LINES = ("main", "master", "trunk")
+MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")  # how such a reflog entry starts
 
 _NAMESPACES = ("refs/heads", "refs/remotes", "refs/tags")
 _REFLOG_DEPTH = 500
@@ -87,9 +90,23 @@ def branches(repo: Repo, tips: dict[str, str]) -> list[tuple[str, str]]:
         if ref.startswith(("refs/heads/", "refs/remotes/")) and not ref.endswith("/HEAD"):
             remote = ref.startswith("refs/remotes/")
             name = ref.split("/", 3 if remote else 2)[-1]
-            main_line = name in ("main", "master", "trunk")
-            named.append((not main_line, name != current, remote, name, commit))
+            named.append((name not in MAIN_LINES, name != current, remote, name, commit))
     return [(name, commit) for *_, name, commit in sorted(named)]
+
+
+def reflog(repo: Repo, depth: int) -> list[tuple[str, int, str]]:
+    """HEAD's last moves in this worktree, oldest first: the commit, the time and what was done."""
+    listing = repo.text(
+        *("log", "--walk-reflogs", f"--max-count={depth}", "--date=unix"),
+        *("--no-show-signature", "--format=%H %gd %gs", "HEAD", "--"),
+    )
+    entries = []
+    for line in reversed((listing or "").split("\n")):  # git fails on an unborn branch
+        commit, selector, action = [*line.split(" ", 2), "", ""][:3]
+        seconds = selector.rpartition("{")[2].rstrip("}")
+        if seconds.isdigit():
+            entries.append((commit, int(seconds), action))
+    return entries
 
 
 class Moves:
@@ -100,19 +117,10 @@ class Moves:
 
 def moves_since(repo: Repo, seconds: int) -> Moves:
     """The commits made in this worktree since then, by its reflog: hooks may have been skipped."""
-    try:
-        listing = repo.git(
-            *("log", "--walk-reflogs", f"--max-count={_REFLOG_DEPTH}", "--date=unix"),
-            *("--no-show-signature", "--format=%H %gd %gs", "HEAD", "--"),
-        )
-    except GitError:  # an unborn branch
-        return Moves()
     moves, before = Moves(), None
-    for line in reversed(decode(listing).split("\n")[:-1]):
-        commit, selector, action = [*line.split(" ", 2), "", ""][:3]
-        when = selector.rpartition("{")[2].rstrip("}")
-        if when.isdigit() and int(when) >= seconds:
-            if action.startswith(("commit", "cherry-pick", "revert", "am:")):
+    for commit, when, action in reflog(repo, _REFLOG_DEPTH):
+        if when >= seconds:
+            if action.startswith(MAKES_A_COMMIT):
                 moves.commits.append(commit)
             if action.startswith("commit (amend)") and before:
                 moves.amends.append((before, commit))

@@ -19,15 +19,11 @@ class IndexState:
         self.abandoned: dict[str, bool] = {}
         self.set_aside: list[str] = []  # the commits in which other tools keep their records
         self.replaced: list[int] = []  # the lines of rewritten commits
-        self.derived_from_rewritten: list[
-            tuple[int, str]
-        ] = []  # line and commit of what was derived from them
+        self.derived_from_rewritten: list[tuple[int, str]] = []  # each with its line and commit
         self.versions: dict[str, list[tuple[int, int, str]]] = {}  # id -> time, line, commit
         self.revised: list[str] = []  # ids whose entry in `versions` is out of date
         self.underived: list[int] = []  # lines whose derived events are not logged yet
-        self.missing_objects: list[
-            int
-        ] = []  # lines whose derivation needs objects yet to be fetched
+        self.missing_objects: list[int] = []  # lines whose derivation waits for a fetch
         self.failures: dict[str, str] = {}  # plugins that failed on some event
         vars(self).update(saved or {})
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from gitmem.base.files import read_if_present
+
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -17,12 +19,12 @@ _MIN_LINES_FOR_SET = 16  # for fewer, as in a hook, searching the bytes beats bu
 
 def ids(store: Store) -> frozenset[str]:
     """The ids that must never be logged or indexed again."""
-    return frozenset(_read(store).decode("ascii", "ignore").split())
+    return frozenset(read_list(store.path(FILE)))
 
 
 def without(store: Store, lines: Sequence[bytes]) -> Sequence[bytes]:
     """These lines, except those of forgotten events."""
-    listing = _read(store)
+    listing = read_if_present(store.path(FILE))
     if not listing:
         return lines
     known = listing if len(lines) < _MIN_LINES_FOR_SET else frozenset(listing.split())
@@ -33,8 +35,7 @@ def add(store: Store, more: Iterable[str]) -> None:
     """Add ids to the list. The caller holds the refresh lock."""
     known = ids(store)
     if (every := known.union(more)) != known:
-        content = "".join(id + "\n" for id in sorted(every))
-        store.write(store.path(FILE), content.encode(), durable=True)
+        write_list(store, store.path(FILE), every)
 
 
 def under_way(store: Store) -> bool:
@@ -42,9 +43,10 @@ def under_way(store: Store) -> bool:
     return os.path.exists(store.path(UNDER_WAY))
 
 
-def _read(store: Store) -> bytes:
-    try:
-        with open(store.path(FILE), "rb") as file:
-            return file.read()
-    except FileNotFoundError:
-        return b""
+def read_list(path: str) -> list[str]:
+    """The ids in a file that has one on each line, as this list and the team's lists have."""
+    return read_if_present(path).decode("ascii", "ignore").split()
+
+
+def write_list(store: Store, path: str, ids: Iterable[str]) -> None:
+    store.write(path, "".join(id + "\n" for id in sorted(ids)).encode(), durable=True)

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable
 from gitmem.base.event import id_of_line
 from gitmem.base.files import sync_folder
 from gitmem.base.store import Store
+from gitmem.log.forgotten import read_list, write_list
 from gitmem.log.segment import names_in
 
 Entry = tuple[str, bytes]  # an event's local id, and its line as shared
@@ -46,16 +47,11 @@ def keep_first(store: Store, count: int) -> None:
 
 
 def withdrawn(store: Store) -> list[str]:
-    try:
-        with open(store.path(_WITHDRAWN), encoding="ascii", errors="ignore") as file:
-            return file.read().split()
-    except FileNotFoundError:
-        return []
+    return read_list(store.path(_WITHDRAWN))
 
 
 def add_withdrawn(store: Store, team_ids: Iterable[str]) -> None:
-    listing = "".join(id + "\n" for id in sorted({*team_ids, *withdrawn(store)}))
-    store.write(store.path(_WITHDRAWN), listing.encode(), durable=True)
+    write_list(store, store.path(_WITHDRAWN), {*team_ids, *withdrawn(store)})
 
 
 def withdraw(store: Store, unwanted: Collection[str]) -> None:

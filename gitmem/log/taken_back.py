@@ -7,6 +7,7 @@ an old copy of an event from being imported, or from being shared anew.
 from collections.abc import Set
 
 from gitmem.base.store import Store
+from gitmem.log.forgotten import read_list, write_list
 from gitmem.log.segment import names_in
 
 OWN = "_own"  # listed by this clone's ref when the store had no key to check it. No ref's name
@@ -18,11 +19,7 @@ def ids(store: Store) -> set[str]:
 
 
 def by_ref(store: Store, name: str) -> set[str]:
-    try:
-        with open(store.path(_FOLDER, name), encoding="ascii", errors="ignore") as file:
-            return set(file.read().split())
-    except FileNotFoundError:
-        return set()
+    return set(read_list(store.path(_FOLDER, name)))
 
 
 def add(store: Store, name: str, more: Set[str]) -> bool:
@@ -31,6 +28,5 @@ def add(store: Store, name: str, more: Set[str]) -> bool:
     if more <= known:
         return False
     store.folder(*_FOLDER.split("/"))
-    listing = "".join(id + "\n" for id in sorted(known.union(more)))
-    store.write(store.path(_FOLDER, name), listing.encode(), durable=True)
+    write_list(store, store.path(_FOLDER, name), known.union(more))
     return True

@@ -18,15 +18,15 @@ if TYPE_CHECKING:
 
 def installed(store: Store | None) -> list[list[str]]:
     """The name, target and version of each entry point in the group `gitmem`."""
-    return cached(store, "plugins.json", list, _scan)
+    return cached(store, "plugins.json", _scan)
 
 
 def from_others(store: Store) -> list[str]:
     """The names of the plugins that do not come with gitmem itself."""
-    return cached(store, "other-plugins.json", list, _scan_others)
+    return cached(store, "other-plugins.json", _scan_others)
 
 
-def cached(store: Store | None, file: str, kind: type[T], find: Callable[[], T]) -> T:
+def cached(store: Store | None, file: str, find: Callable[[], T]) -> T:
     """What `find` gives, kept in a derived file until a package is installed or removed."""
     if not (store and os.path.isdir(store.root)):
         return find()

@@ -6,7 +6,7 @@ import os
 from functools import partial
 
 from gitmem.base import guards
-from gitmem.base.cache import Cache
+from gitmem.base.cache import Cache, stamp
 from gitmem.base.errors import GitmemError, warn
 from gitmem.base.version import __version__
 from gitmem.plugins import discovery
@@ -65,21 +65,13 @@ def _plugin_patterns(store: Store, disabled: list[str]) -> list[Pattern]:
     cache: Cache[dict[str, dict[str, str]]] = Cache(store, "masks")
     key = [discovery.environment(), disabled]
     found = cache.load(key)
-    if found is None or any(_version(path) != seen for path, seen in found["sources"].items()):
+    if found is None or any(stamp(path) != seen for path, seen in found["sources"].items()):
         from gitmem.plugins import mask_rules
 
         sources = mask_rules.source_files(store, disabled)
         # Noted before the plugins load, so that an edit made meanwhile is seen next time.
-        versions = {path: _version(path) for paths in sources.values() for path in paths}
-        found = {"sources": versions, "labels": mask_rules.labels_by_pattern(store, sources)}
+        stamps = {path: stamp(path) for paths in sources.values() for path in paths}
+        found = {"sources": stamps, "labels": mask_rules.labels_by_pattern(store, sources)}
         if os.path.isdir(store.root):
             cache.save(found, key)
     return [Pattern(pattern, label) for pattern, label in found["labels"].items()]
-
-
-def _version(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_mtime_ns} {status.st_size}"

@@ -93,8 +93,6 @@ class _Name:
         self.sureness = sureness
 
     def secret(self) -> Span | None:
-        if not self.sureness:
-            return None
         if self.lead.rpartition(" ")[2].rpartition("=")[2].lstrip("\"'[(").startswith("arn:"):
             return None
         if self.lead.endswith("/") and self.text.startswith(":", self.end):  # `/etc/passwd: denied`

@@ -23,6 +23,7 @@ from gitmem.workspace.workspace import Workspace
 
 MIN_COMMIT_PREFIX = 7
 _MAX_SESSION_EDITS = 5000
+_KIND_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyz0123456789*._-")
 
 HELP = {
     "kind": "kinds of event, such as commit,guard.*",
@@ -79,25 +80,20 @@ class Filters:
 
     def kind(self, value: str) -> Match:
         names = [name for part in _listed(value.lower()) for name in (part, *GROUPS.get(part, ()))]
-        if not names or not all(
-            name.strip("*._-").isalnum() or set(name) <= _KIND for name in names
-        ):
+        if not names or not all(map(_may_be_kind, names)):
             raise UsageError(f"kind: takes {HELP['kind']}, not {value!r}")
         return self._named("kind", names)
 
     def file(self, value: str) -> Condition:
-        snapshot = self._snapshot
         pattern = self._workspace.repo.relative(value, self._base)
         paths = self._paths(pattern)
         if not paths and not os.path.isabs(value) and not value.startswith(("./", "../")):
-            paths = self._paths(
-                pattern := self._workspace.repo.relative(value)
-            )  # as results print it
+            pattern = self._workspace.repo.relative(value)  # from the root, as results print it
+            paths = self._paths(pattern)
         if not paths and "," in value:
             return Either(*map(self.file, _listed(value)))
-        return Either(
-            Match(fields.FILE, *paths), *earlier_names(snapshot, paths, _literal_start(pattern))
-        )
+        earlier = earlier_names(self._snapshot, paths, _literal_start(pattern))
+        return Either(Match(fields.FILE, *paths), *earlier)
 
     def since(self, value: str) -> Condition:
         start, commit = self._moment("since", value)
@@ -127,15 +123,9 @@ class Filters:
         from gitmem.links import edits as links
 
         latest = list(snapshot.events(edits[-_MAX_SESSION_EDITS:]))
-        return own | Match(
-            fields.ID,
-            *(
-                c.id
-                for c in links.commits_holding(
-                    self._workspace.repo, self._workspace.redactor, snapshot, latest
-                )
-            ),
-        )
+        repo, redactor = self._workspace.repo, self._workspace.redactor
+        commits = links.commits_holding(repo, redactor, snapshot, latest)
+        return own | Match(fields.ID, *(commit.id for commit in commits))
 
     def author(self, value: str) -> Match:
         from gitmem.git import mailmap
@@ -248,9 +238,6 @@ class Filters:
         return paths
 
 
-_KIND = frozenset("abcdefghijklmnopqrstuvwxyz0123456789*._-")
-
-
 def condition_of(workspace: Workspace, snapshot: Snapshot, text: str) -> Condition:
     """Filters alone, as one condition. Paths start from the root."""
     filters = Filters(workspace, snapshot, times.now(), from_root=True)
@@ -311,6 +298,10 @@ def commits_like(snapshot: Snapshot, prefix: str) -> set[str]:
     """The commits whose ids start so, also those that were rewritten before they were logged."""
     rewritten = (old for old in snapshot.state.rewritten if old.startswith(prefix))
     return {*snapshot.values(fields.COMMIT, prefix), *rewritten}
+
+
+def _may_be_kind(name: str) -> bool:
+    return name.strip("*._-").isalnum() or set(name) <= _KIND_CHARACTERS
 
 
 def _listed(value: str) -> list[str]:

@@ -97,7 +97,8 @@ def _rows(text: str) -> list[list[_Token]]:
             extras.append([])
             for part in parts:
                 start = text.index(part, start)
-                extras[-1].append((part.lower(), start, start := start + len(part)))
+                extras[-1].append((part.lower(), start, start + len(part)))
+                start += len(part)
     return [main, syllables, *extras]
 
 

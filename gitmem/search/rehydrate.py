@@ -47,7 +47,7 @@ def rehydrate(
     wanted = [word.casefold() for word in words if word]
     replies, files = [], []
     for hit, event in enumerate(events):
-        paths = _paths(event)
+        paths = paths_of(event)
         matches = {path: sum(word in path.casefold() for word in wanted) for path in paths}
         listed = sorted(paths, key=lambda path: -matches[path])[:MAX_FILES]
         found = _locate(objects, event.commit or head, listed)
@@ -110,14 +110,12 @@ def mark_missing(file: Content, error: Missing) -> None:
     file["reason"] = str(error)
 
 
-def _paths(event: Event) -> list[str]:
+def paths_of(event: Event) -> list[str]:
     """The event's files, without the old names of those that it renamed."""
-    changes = event.data.get("changes")
-    if not isinstance(changes, str) or len(changes) != len(event.files) or "R" not in changes:
-        changes = "M" * len(event.files)
-    return list(
-        dict.fromkeys(path for path, how in zip(event.files, changes, strict=True) if how != "O")
-    )
+    paths, changes = event.files, event.data.get("changes")
+    if isinstance(changes, str) and len(changes) == len(paths) and "R" in changes:
+        paths = [path for path, how in zip(paths, changes, strict=True) if how != "O"]
+    return list(dict.fromkeys(paths))
 
 
 def _is_bulky(path: str, size: int, budget: int, siblings: int) -> bool:

@@ -1,9 +1,9 @@
 """Working out the first release that holds each commit."""
 
-from gitmem.git import reach, tags
+from gitmem.git import reach, tags, twins
 from gitmem.git.repo import Repo
 from gitmem.git.tags import Tag
-from gitmem.shipping import twins, versions
+from gitmem.shipping import versions
 from gitmem.shipping.tables import ReleaseSource, ReleaseTable, key
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from zlib import crc32
 
-from gitmem.base.cache import Cache
-from gitmem.base.text import encode_exactly
+from gitmem.base.cache import Cache, for_worktree
 from gitmem.contract import fields
 from gitmem.index.snapshot import Snapshot
 from gitmem.workspace.workspace import Workspace
@@ -36,7 +35,7 @@ def _cached(workspace: Workspace, snapshot: Snapshot) -> list[str]:
     if repo.head()[0] is None:
         return []
 
-    name = f"other-branches-{crc32(encode_exactly(repo.git_dir)):08x}"  # one for each worktree
+    name = for_worktree("other-branches", repo.git_dir)
     key = [*repo.head(), snapshot.count_of(fields.KIND, "commit"), crc32(" ".join(ids).encode())]
     cache = Cache[list[str]](repo.store, folder.name, name)
     return cache.get(key, lambda: _look(workspace, snapshot, ids)[0])

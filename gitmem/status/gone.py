@@ -1,6 +1,5 @@
 """Whether the files that an event is about are gone from HEAD."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Set
 from itertools import islice
 
@@ -88,6 +87,22 @@ def named_by(paths: Iterable[str], asked: Set[str]) -> set[str]:
     return {stem for word in set(words) if (stem := analysis.stem(word)) in asked}
 
 
+def names_today(snapshot: Snapshot, paths: list[str]) -> dict[str, str]:
+    """For each name that one of these files has or has had, the one that it has."""
+    older: dict[str, list[str]] = {}
+    for rename in snapshot.values(fields.RENAMED):
+        new, _, rest = rename.partition("\0")
+        older.setdefault(new, []).append(rest.partition("\0")[0])
+    today, waiting = {path: path for path in paths}, list(paths)
+    while waiting:
+        new = waiting.pop()
+        for old in older.get(new, ()):
+            if old not in today:
+                today[old] = today[new]
+                waiting.append(old)
+    return today
+
+
 def _missing(workspace: Workspace, snapshot: Snapshot) -> list[str]:
     """The paths that commits have added, and that HEAD has under no name."""
     repo = workspace.repo
@@ -102,13 +117,5 @@ def _missing(workspace: Workspace, snapshot: Snapshot) -> list[str]:
 
 
 def _not_among(paths: list[str], snapshot: Snapshot) -> list[str]:
-    older = defaultdict(list)
-    for rename in snapshot.values(fields.RENAMED):
-        new, _, rest = rename.partition("\0")
-        older[new].append(rest.partition("\0")[0])
-    living, waiting = set(paths), list(paths)
-    while waiting:
-        names = older.pop(waiting.pop(), [])
-        living.update(names)
-        waiting += names
+    living = names_today(snapshot, paths)
     return [path for path in snapshot.values(fields.ADDED) if path not in living]

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from zlib import crc32
 
-from gitmem.base.cache import Cache
+from gitmem.base.cache import Cache, for_worktree
 from gitmem.base.event import Event
-from gitmem.base.text import encode_exactly
 from gitmem.contract import fields
 from gitmem.git import reach
 from gitmem.git.repo import GitError, Repo
@@ -77,7 +75,7 @@ def _elsewhere(repo: Repo, folder: IndexFolder) -> str:
     seen, head = folder.seen_refs.load(), repo.head()[0]
     if head is None or seen is None:
         return ""
-    name = f"elsewhere-{crc32(encode_exactly(repo.git_dir)):08x}"  # each worktree has its HEAD
+    name = for_worktree("elsewhere", repo.git_dir)
     cache: Cache[_Elsewhere] = Cache(repo.store, folder.name, name)
     tips, last = seen["tips"], cache.load(seen["cuts"])
     if last and (last["head"], last["tips"]) == (head, tips):

@@ -19,7 +19,7 @@ from gitmem.workspace import actor
 from gitmem.workspace.workspace import Workspace
 
 
-class Wish(NamedTuple):
+class Selection(NamedTuple):
     """What to forget. Exactly one is given."""
 
     ids: list[str]
@@ -29,10 +29,15 @@ class Wish(NamedTuple):
 
 
 def forget(
-    workspace: Workspace, wish: Wish, dry_run: bool, memory_of: other_copies.MemoryOf
+    workspace: Workspace, selection: Selection, dry_run: bool, memory_of: other_copies.MemoryOf
 ) -> ForgetReply:
     """With `dry_run`, only say what would be done."""
-    given = [bool(wish.ids), wish.query is not None, wish.text is not None, wish.secrets]
+    given = [
+        bool(selection.ids),
+        selection.query is not None,
+        selection.text is not None,
+        selection.secrets,
+    ]
     if sum(given) != 1:
         ways = "by ids or by --query, --text or --secrets"
         raise UsageError(
@@ -40,40 +45,42 @@ def forget(
             if any(given)
             else f"name what to forget, {ways}"
         )
-    if wish.text is not None and not wish.text.strip():
+    if selection.text is not None and not selection.text.strip():
         raise UsageError("the text is empty, and would match everything")
-    report = _forget_here(workspace, wish, dry_run)
+    report = _forget_here(workspace, selection, dry_run)
     # The locks are free by now, so two repositories cannot wait for each other.
-    erase = None if dry_run or wish.secrets else _erase_copies
+    erase = None if dry_run or selection.secrets else _erase_copies
     report["copies"] = other_copies.follow(workspace.repo.store, report["events"], memory_of, erase)
     return report
 
 
 def _erase_copies(workspace: Workspace, ids: list[str]) -> None:
-    _forget_here(workspace, Wish(ids, None, None, secrets=False), dry_run=False)
+    _forget_here(workspace, Selection(ids, None, None, secrets=False), dry_run=False)
 
 
-def _forget_here(workspace: Workspace, wish: Wish, dry_run: bool) -> ForgetReply:
-    act = _mask if wish.secrets else _erase
+def _forget_here(workspace: Workspace, selection: Selection, dry_run: bool) -> ForgetReply:
+    act = _mask if selection.secrets else _erase
     if dry_run:
         with workspace.current() as snapshot:
-            return act(workspace, snapshot, wish, dry_run)
+            return act(workspace, snapshot, selection, dry_run)
     with clone.sync_lock(workspace.repo):
         with workspace.writing() as indexer:
-            report = act(workspace, indexer.finish(), wish, dry_run)
+            report = act(workspace, indexer.finish(), selection, dry_run)
         workspace.finish_erasing()
     return report
 
 
-def _erase(workspace: Workspace, snapshot: Snapshot, wish: Wish, dry_run: bool) -> ForgetReply:
+def _erase(
+    workspace: Workspace, snapshot: Snapshot, selection: Selection, dry_run: bool
+) -> ForgetReply:
     texts: list[str] = []
-    if wish.query is not None:
-        events, texts = choosing.matching(workspace, snapshot, wish.query)
-    elif wish.text is not None:
-        events = list(choosing.holding(workspace.log, [wish.text]))
+    if selection.query is not None:
+        events, texts = choosing.matching(workspace, snapshot, selection.query)
+    elif selection.text is not None:
+        events = list(choosing.holding(workspace.log, [selection.text]))
     else:
-        events = choosing.named(workspace, snapshot, wish.ids)
-    if wish.text is None and not dry_run:  # a secret must go, whoever notices it
+        events = choosing.named(workspace, snapshot, selection.ids)
+    if selection.text is None and not dry_run:  # a secret must go, whoever notices it
         _check_may_erase(workspace, snapshot, events)
     events = choosing.with_followers(workspace, snapshot, events)
     ids, store = {event.id for event in events}, workspace.repo.store
@@ -102,7 +109,9 @@ def _check_may_erase(workspace: Workspace, snapshot: Snapshot, events: list[Even
             )
 
 
-def _mask(workspace: Workspace, snapshot: Snapshot, wish: Wish, dry_run: bool) -> ForgetReply:
+def _mask(
+    workspace: Workspace, snapshot: Snapshot, selection: Selection, dry_run: bool
+) -> ForgetReply:
     found = list(stored_secrets.find(workspace))
     events = {event.id: event for event in (restated(masked) for _, masked in found)}
     report = _report(workspace, list(events.values()), dry_run)

@@ -9,7 +9,7 @@ def marked(workspace: Workspace, event: Event) -> Event:
     """What is recorded on a main line, or where there is none, holds everywhere."""
     repo = workspace.repo
     head, branch = repo.head()
-    if not (head and branch) or branch != event.branch or branch in branch_work.MAIN_LINES:
+    if not (head and branch) or branch != event.branch or branch in refs.MAIN_LINES:
         return event
     if not workspace.kinds[event.kind].follows_branch:
         return event

@@ -10,6 +10,10 @@ from gitmem.git.repo import Repo
 _LOCK_TIMEOUT_S = 5.0  # without a sign of life from the lock's holder
 
 
+class Stalled(GitmemError):
+    """The process that holds an index's lock shows no sign of life."""
+
+
 @contextmanager
 def index_lock(repo: Repo) -> Iterator[None]:
     repo.make_store()
@@ -22,10 +26,6 @@ def index_lock(repo: Repo) -> Iterator[None]:
         ) from None
     finally:
         repo.store.give_back()
-
-
-class Stalled(GitmemError):
-    """The process that holds the refresh lock shows no sign of life."""
 
 
 @contextmanager

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import importlib
-import os
 import zlib
 from functools import cached_property
 
+from gitmem.base.cache import stamp
 from gitmem.base.config import Config
 from gitmem.base.event import Event
 from gitmem.base.settings import Setting
@@ -103,6 +103,5 @@ class OpenParts:
             vars(self).pop(name, None)
         return True
 
-    def _settings_stamp(self) -> list[object]:
-        files = (os.stat(path) for path in self.config.paths.values() if os.path.exists(path))
-        return [*discovery.environment(), *((f.st_ino, f.st_mtime_ns, f.st_size) for f in files)]
+    def _settings_stamp(self) -> list[str]:
+        return [*discovery.environment(), *map(stamp, self.config.paths.values())]

@@ -158,8 +158,8 @@ class Workspace(OpenParts):
         try:
             self._write_pending()
         except (GitmemError, OSError) as error:
-            passing = isinstance(error, Stalled | OSError) or isinstance(error.__cause__, OSError)
-            if stale is None or not passing:
+            temporary = isinstance(error, Stalled | OSError) or isinstance(error.__cause__, OSError)
+            if stale is None or not temporary:
                 raise
             warn(f"the newest events may be missing, as the index cannot be updated: {error}")
             self._use(stale)

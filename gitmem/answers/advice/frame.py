@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gitmem.answers import quoting
 from gitmem.base import times, tokens
 from gitmem.capture.agents import OFFER_END, OFFER_START
-from gitmem.contract.authorship import recording_agent
+from gitmem.contract.authorship import person_name, recording_agent
 from gitmem.contract.plugin_types import Advice, Moment
 
 _LEADS = {
@@ -61,7 +61,7 @@ def _line(advice: Advice, most: int) -> str:
     event = advice.event
     id = event.commit[:12] if event.kind == "commit" and event.commit else event.id
     agent = event.data.get("agent") if event.kind == "reply" else recording_agent(event)
-    author = agent if isinstance(agent, str) else (event.author or "").partition(" <")[0]
+    author = agent if isinstance(agent, str) else person_name(event.author)
     by = quoting.plain(author, 10) or "an unknown author"
     words = " — ".join(part for part in (event.title, event.text) if part.strip())
     note = f" ({quoting.plain(advice.note, most)})" if advice.note else ""

@@ -9,7 +9,7 @@ import os
 
 from gitmem.answers.advice.delivered import DeliveredAdvice, Offer
 from gitmem.base import times
-from gitmem.base.cache import Cache
+from gitmem.base.cache import Cache, stamp
 from gitmem.base.event import event_id, from_line
 from gitmem.base.version import __version__
 from gitmem.git import refs
@@ -58,19 +58,11 @@ def key(repo: Repo, config: Config) -> list[object]:
     folders = (git_home, repo.common_dir)
     paths = [*config.paths.values(), *(os.path.join(folder, "config") for folder in folders)]
     paths.append(os.path.expanduser("~/.gitconfig"))
-    return [__version__, discovery.environment(), [file_stamp(path) for path in paths]]
+    return [__version__, discovery.environment(), [stamp(path) for path in paths]]
 
 
 def load(repo: Repo, config: Config) -> Prepared | None:
     return None if forgotten.under_way(repo.store) else cache(repo).load(key(repo, config))
-
-
-def file_stamp(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def start_offer(repo: Repo, config: Config, moment: Moment, start: Start) -> Offer | None:
@@ -104,7 +96,7 @@ def passing_the_gate(repo: Repo, moment: Moment, prepared: Prepared) -> Passed |
 def is_current(repo: Repo, start: Start) -> bool:
     if times.now() >= start["until"] or refs.stamp(repo) != start["refs"]:
         return False
-    if any(file_stamp(path) != stamp for path, stamp in start["files"].items()):
+    if any(stamp(path) != was for path, was in start["files"].items()):
         return False
     log = Log(repo.store)
     if overflow.waiting(repo.store) or not 0 <= log.end() - start["log_end"] <= _MOST_SINCE:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitmem.answers.advice import offer, prepared, relevant
 from gitmem.answers.advice.quiet_files import QuietFiles
-from gitmem.base import times
+from gitmem.base import cache, times
 from gitmem.capture.agents import wiring
 from gitmem.contract import fields
 from gitmem.contract.plugin_types import Moment
@@ -68,7 +68,7 @@ def _start(workspace: Workspace) -> Start | None:
     with workspace.current() as snapshot:
         repo.looked_at.clear()
         draft = offer.draft(workspace, Moment("start", os.urandom(8).hex()))
-    files = {path: prepared.file_stamp(path) for path in repo.looked_at}
+    files = {path: cache.stamp(path) for path in repo.looked_at}
     # A file that changed just now may have done so after it was read.
     if not stamp or any(_changed_since(path, now - 20) for path in files):
         return None

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from gitmem.answers.advice import prepared
-from gitmem.base.cache import Cache
+from gitmem.base.cache import Cache, stamp
 from gitmem.base.event import event_id
 from gitmem.git import refs
 
@@ -54,4 +54,4 @@ def _index_stamp(folder: str) -> str:
         names = sorted(name for name in os.listdir(folder) if name.startswith(("meta.", "state-")))
     except OSError:
         return ""
-    return " ".join(prepared.file_stamp(os.path.join(folder, name)) for name in names)
+    return " ".join(stamp(os.path.join(folder, name)) for name in names)

@@ -5,11 +5,11 @@ from itertools import islice
 
 from gitmem.answers.conversations.reader import is_spoken
 from gitmem.base import times
-from gitmem.base.event import Event, commit_event_id, strings
+from gitmem.base.event import Event, commit_event_id, parents
 from gitmem.contract import fields
 from gitmem.contract.plugin_types import Advice
 from gitmem.git.repo import Repo
-from gitmem.index import ranking
+from gitmem.index.ranking import latest_events
 from gitmem.index.snapshot import Snapshot
 from gitmem.vql.conditions import Condition, Match
 from gitmem.workspace.workspace import Workspace
@@ -49,8 +49,8 @@ def latest_work(repo: Repo, snapshot: Snapshot) -> list[Advice]:
     plans: list[Event] = []
     if branch:
         here: Condition = Match(fields.BRANCH, branch)
-        commits = commits or _latest(snapshot, here & Match(fields.KIND, "commit"), _COMMITS)
-        plans = _latest(snapshot, here & Match(fields.KIND, "contract"), 1)
+        commits = commits or latest_events(snapshot, here & Match(fields.KIND, "commit"), _COMMITS)
+        plans = latest_events(snapshot, here & Match(fields.KIND, "contract"), 1)
     noted = [plan for plan in plans if not is_spoken(plan)]
     return [Advice(event) for event in (*commits[:1], *noted, *commits[1:])]
 
@@ -61,13 +61,8 @@ def _first_parents(snapshot: Snapshot, commit: str | None) -> Iterator[Event]:
         if not (commit and (found := snapshot.all(Match(fields.ID, commit_event_id(commit))))):
             return
         yield found[-1]
-        commit = next(iter(strings(found[-1].data.get("parents"))), None)
+        commit = next(iter(parents(found[-1])), None)
 
 
 def _says_something(commit: Event) -> bool:
     return bool(commit.text) or not commit.title.startswith(("Merge branch", "Merge remote"))
-
-
-def _latest(snapshot: Snapshot, condition: Condition, count: int) -> list[Event]:
-    found = ranking.newest(snapshot, snapshot.query(condition), count)
-    return list(snapshot.events(ranked.seq for ranked in found))

@@ -1,13 +1,13 @@
 """Where an item can be checked: a commit, a file and lines, each of which may be unknown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from gitmem.base.event import Event
 from gitmem.contract.labels import Place
 from gitmem.contract.replies import Citation
 from gitmem.git.objects import Objects
 from gitmem.git.passages import on_disk
 from gitmem.search.hits import Hit
+from gitmem.search.rehydrate import paths_of
 from gitmem.status import drift
 
 _FILES_CITED = 3
@@ -20,7 +20,7 @@ def citations(objects: Objects, hit: Hit) -> list[Citation]:
     if len(places) != len(anchors):  # a confirmation has dropped some
         places = [None] * len(anchors)
     found = [_lines(objects, anchor, place) for anchor, place in zip(anchors, places, strict=True)]
-    for path in _files(event):
+    for path in paths_of(event):
         if len(found) >= _FILES_CITED:
             break
         if all(path != anchor.path for anchor in anchors):
@@ -47,12 +47,6 @@ def _head_if_unchanged(objects: Objects, path: str, span: tuple[int, int]) -> st
     head, lines = objects.repo.head()[0], slice(span[0] - 1, span[1])
     committed = (read(objects, head, path) if head else None) or []
     return head if on_disk(objects.repo, path)[lines] in ([], committed[lines]) else None
-
-
-def _files(event: Event) -> Iterator[str]:
-    """Without the old names of those that a commit renamed."""
-    changes = str(event.data.get("changes", "")).ljust(len(event.files))
-    return (path for path, how in zip(event.files, changes, strict=False) if how != "O")
 
 
 def _citation(

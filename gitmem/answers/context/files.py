@@ -7,7 +7,6 @@ import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from gitmem.contract import fields
 from gitmem.git import trees
 from gitmem.git.objects import Missing
 from gitmem.git.repo import GitError
@@ -17,6 +16,7 @@ from gitmem.index.documents import origin
 from gitmem.index.snapshot import Snapshot
 from gitmem.search.hits import Results, terms_of
 from gitmem.search.modes.changes.scores import names_in
+from gitmem.status.gone import names_today
 from gitmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _touched(workspace: Workspace, snapshot: Snapshot, hits: Results) -> dict[st
     weights = defaultdict[str, float](float)
     if not commits or (head := workspace.repo.head()[0]) is None:
         return weights
-    today = _names_today(snapshot, trees.paths(workspace.repo, head))
+    today = names_today(snapshot, trees.paths(workspace.repo, head))
     top = commits[0].score
     for hit in commits:
         if len(hit.event.files) <= _SWEEPING:
@@ -76,22 +76,6 @@ def _touched(workspace: Workspace, snapshot: Snapshot, hits: Results) -> dict[st
             for path in sorted(paths):
                 weights[path] += likeness / math.sqrt(len(paths))
     return dict(sorted(weights.items(), key=lambda item: -item[1])[:_READ])
-
-
-def _names_today(snapshot: Snapshot, paths: list[str]) -> dict[str, str]:
-    """For each name that one of these files has or has had, the one that it has."""
-    older: dict[str, list[str]] = {}
-    for rename in snapshot.values(fields.RENAMED):
-        new, _, rest = rename.partition("\0")
-        older.setdefault(new, []).append(rest.partition("\0")[0])
-    today, waiting = {path: path for path in paths}, list(paths)
-    while waiting:
-        new = waiting.pop()
-        for old in older.get(new, ()):
-            if old not in today:
-                today[old] = today[new]
-                waiting.append(old)
-    return today
 
 
 def _fitting(workspace: Workspace, paths: list[str], hits: Results) -> dict[str, float]:

@@ -21,8 +21,9 @@ def holding(path: str, root: str) -> str | None:
     except ValueError:  # no file has such a name
         return None
     while folder != root and not os.path.lexists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
+        if (parent := os.path.dirname(folder)) == folder:
             return None
+        folder = parent
     return folder
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import os
 
+from gitmem.base.files import read_if_present
+
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from collections.abc import Collection
@@ -19,7 +21,7 @@ def note(store: Store, prompt: str, copy: str, to: Repo) -> None:
     # A linked worktree may be removed, so the main one is named.
     folder = to.common_dir.removesuffix("/.git") if to.common_dir.endswith("/.git") else to.root
     line = json.dumps([prompt, copy, folder]).encode()
-    if line not in _read(store):
+    if line not in read_if_present(store.path(_FILE)):
         with open(store.open(store.path(_FILE), os.O_WRONLY | os.O_APPEND), "wb") as file:
             file.write(b"\n" + line)
 
@@ -27,7 +29,7 @@ def note(store: Store, prompt: str, copy: str, to: Repo) -> None:
 def of(store: Store, prompts: Collection[str]) -> dict[str, list[str]]:
     """The ids of these prompts' copies, by the folder of each repository that got any."""
     found: dict[str, list[str]] = {}
-    for line in _read(store).splitlines():
+    for line in read_if_present(store.path(_FILE)).splitlines():
         try:
             prompt, copy, folder = json.loads(line)
         except ValueError:  # half written
@@ -35,11 +37,3 @@ def of(store: Store, prompts: Collection[str]) -> dict[str, list[str]]:
         if prompt in prompts:
             found.setdefault(folder, []).append(copy)
     return found
-
-
-def _read(store: Store) -> bytes:
-    try:
-        with open(store.path(_FILE), "rb") as file:
-            return file.read()
-    except FileNotFoundError:
-        return b""

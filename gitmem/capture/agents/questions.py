@@ -34,7 +34,7 @@ class Question:
 
 
 def in_call(tool: str, input: object, output: str) -> list[Question]:
-    """The questions that a call asks, with their answers. None if it is another kind of call."""
+    """The questions that a call asks, with their answers. Empty for any other call."""
     if tool.lower() not in _TOOLS:
         return []
     given, result = record(input), record(output)

@@ -39,10 +39,8 @@ def in_call(tool: str, input: object) -> tuple[list[Item], bool] | None:
         return None
     given = record(input)
     for key in ("todos", "plan", "todoList"):
-        if isinstance(listed := given.get(key), list | str):
-            items = (
-                _in_text(listed) if isinstance(listed, str) else list(map(_item, records(listed)))
-            )
+        if isinstance(value := given.get(key), list | str):
+            items = _in_text(value) if isinstance(value, str) else list(map(_item, records(value)))
             return items[:_MAX_ITEMS], not given.get("merge")
     return None
 

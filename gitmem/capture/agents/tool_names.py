@@ -67,7 +67,7 @@ class ToolNames:
         return {"tool": name, "input": input}
 
     def _plugin_tools(self) -> list[str]:
-        return discovery.cached(self._store, "mcp-tools.json", list, self._ask_plugins)
+        return discovery.cached(self._store, "mcp-tools.json", self._ask_plugins)
 
     def _ask_plugins(self) -> list[str]:
         from gitmem.plugins.manager import Plugins

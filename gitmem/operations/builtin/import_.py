@@ -9,10 +9,7 @@ from gitmem.contract.replies import ImportTranscriptsReply
 from gitmem.display import terminal
 from gitmem.display.render import counted
 from gitmem.memory import Memory
-from gitmem.operations.declaration import (
-    Argument,
-    Operation,
-)
+from gitmem.operations.declaration import Argument, Operation
 
 _REFS = {"entire": "refs/entire/*", "git-ai": "refs/notes/ai"}
 

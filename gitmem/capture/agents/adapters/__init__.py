@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def known(store: Store | None) -> Known:
     """For each agent, the plugins that have an adapter for it, and the module of each."""
-    return discovery.cached(store, "adapters.json", dict, lambda: _ask_plugins(store))
+    return discovery.cached(store, "adapters.json", lambda: _ask_plugins(store))
 
 
 def load(store: Store | None, name: str, disabled: Collection[str] = ()) -> Adapter:
