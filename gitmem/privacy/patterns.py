@@ -103,12 +103,24 @@ def _opening_literal(source: str) -> str:
     return rest[: max(end - 1, 0) if rest.startswith(("*", "?", "{"), end) else end]
 
 
-def _repeats(source: str) -> int:
-    """An upper bound on how far `regex` unrolls counted repeats, which it does with no timeout."""
-    single = grouped = 1
-    for group, count in re.findall(r"(\)?)\s?\{0*(\d{1,12})", source):
-        if group:
+def counted_repeats(source: str) -> tuple[list[int], int]:
+    """The counts of single items, as in `a{5}`, and the product of those of groups.
+
+    In verbose mode, a count after a space may belong to a group.
+    """
+    if "{" not in source:
+        return [], 1
+    verbose = re.search(r"\(\?[\w-]*x", source)
+    singles, grouped = [], 1
+    for before, count in re.findall(r"([)\s]?)\{\s*+0*(\d{1,12})", source):
+        if before == ")" or (before and verbose):
             grouped *= max(int(count), 1)
         else:
-            single = max(single, int(count))
-    return single * grouped
+            singles.append(int(count))
+    return singles, grouped
+
+
+def _repeats(source: str) -> int:
+    """An upper bound on how far `regex` unrolls counted repeats, which it does with no timeout."""
+    singles, grouped = counted_repeats(source)
+    return max([1, *singles]) * grouped

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 import time
 
-from gitmem.privacy.patterns import Pattern
+from gitmem.privacy.patterns import Pattern, counted_repeats
 
 _MAX_PATTERNS = 300
 _MAX_SIZE = 5000  # characters of a pattern, with its counted repeats written out
@@ -57,14 +56,9 @@ def objections(sources: list[str]) -> dict[str, str]:
 
 
 def _size(source: str) -> int:
-    """An upper bound. A count after a space may belong to a group, in verbose mode."""
-    single, grouped = len(source), 1
-    for group, count in re.findall(r"([)\s]?)\{\s*+0*(\d{1,12})", source[: _MAX_SIZE + 1]):
-        if group:
-            grouped *= max(int(count), 1)
-        else:
-            single += int(count)
-    return single * grouped
+    """An upper bound on its length with the counted repeats written out."""
+    singles, grouped = counted_repeats(source[: _MAX_SIZE + 1])
+    return (len(source) + sum(singles)) * grouped
 
 
 def _masked_by(pattern: Pattern) -> list[set[int]] | None:

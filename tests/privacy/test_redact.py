@@ -266,3 +266,10 @@ def test_masking_twice_is_masking_once(title, text, key, patterns):
 @given(TEXTS)
 def test_the_screen_for_clean_events_lets_nothing_through(text):
     assert REDACTOR.event(Event("note", "Title", text)).text == REDACTOR.text(text)
+
+
+def test_a_space_joins_a_count_to_its_group_only_in_verbose_mode():
+    for pattern in ("(?x)(a{400})  {400}", "(?x)(a{400}){ 400}", "(?ix:(a{400}) # b\n{400})"):
+        with pytest.raises(GitmemError, match="repeats more than"):
+            Redactor([pattern]).text("a")
+    assert Redactor(["(a{400}) {400}b {400}"]).text("a") == "a"
