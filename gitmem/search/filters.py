@@ -181,6 +181,7 @@ class Filters:
 
     def _moment(self, name: str, value: str) -> tuple[int, str | None]:
         """The time, and if the value is a tag, its commit."""
+        self.context.cacheable = False  # an age, such as 30d, moves with the clock
         try:
             return moment(name, value, self._now, end=name == "until"), None
         except UsageError as error:

@@ -10,7 +10,7 @@ from gitmem.index.query_terms import QueryTerm, Scored
 from gitmem.index.snapshot import Snapshot
 from gitmem.search import filters
 from gitmem.status import trust
-from gitmem.vql.conditions import Condition, Every, Match, Without
+from gitmem.vql.conditions import Every, Match, Without
 from gitmem.vql.tree import AllOf, AnyOf, Field, Node, Not, Phrase, Word, leaves
 from gitmem.workspace.workspace import Workspace
 
@@ -36,7 +36,6 @@ class Plan:
         parsed = self._filters.parse(query, prose=prose)
         self.nodes = parsed.nodes
         self.hints = [*parsed.hints, *dict.fromkeys(self._filters.context.hints)]
-        self.follows_the_clock = not self._filters.context.cacheable
         self.terms: list[QueryTerm] = []
         self._scored = cache(partial(query_terms.scored, snapshot))
         self.required: list[Query] = []
@@ -48,6 +47,7 @@ class Plan:
         if wordy and not (words or self.required):  # nothing but punctuation
             self.required.append(queries.nothing())
         self._add_defaults()
+        self.cacheable = self._filters.context.cacheable  # known once every filter is compiled
 
     def query(self, *, defaults: bool = True) -> Query:
         return self.narrow(self.text.query if self.text else None, defaults=defaults)
@@ -84,7 +84,8 @@ class Plan:
     def _whole(self, node: Node, *, shown: bool) -> Scored:
         total = self._snapshot.size
         if isinstance(node, Field):
-            return Scored(self._snapshot.query(self._condition(node.name, node.value)), 0.0, total)
+            condition = self._filters.compile(node.name, node.value)
+            return Scored(self._snapshot.query(condition), 0.0, total)
         if isinstance(node, Not):
             return Scored(combine([], [self._whole(node.node, shown=False).query]), 0.0, total)
         if isinstance(node, AnyOf):
@@ -111,15 +112,11 @@ class Plan:
     def _is_commit(self, word: str) -> bool:
         return filters.is_commit_prefix(word) and bool(filters.commits_like(self._snapshot, word))
 
-    def _condition(self, name: str, value: str) -> Condition:
-        self.follows_the_clock |= name in ("since", "until")
-        return self._filters.compile(name, value)
-
     def _add_defaults(self) -> None:
         named = {field.name for node in self.nodes for field in _fields_in(node)}
         for name, offered in self._filters.from_plugins.items():
             if offered.default is not None and name not in named:
-                kept = self._condition(name, offered.default)
+                kept = self._filters.compile(name, offered.default)
                 left_out = kept.part if isinstance(kept, Without) else Without(kept)
                 if not isinstance(left_out, Match) or left_out.values:
                     self.defaults[name] = self._snapshot.query(left_out)

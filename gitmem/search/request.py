@@ -54,4 +54,4 @@ class Answer:
         self.squashed: set[int] = set()  # the lines that took the place of a branch's commit
         self.about: dict[str, str | int] = {}
         self.sought: Sought | None = None
-        self.keeps = not plan.follows_the_clock
+        self.keeps = plan.cacheable

@@ -102,3 +102,12 @@ def test_import_reads_other_tools_keys(memory):
     assert [hit.event.time for hit in memory.search("zebra")] == ["2026-10-01T00:00:00Z"] * 4
     assert "created_at" in reply["problems"][0]
     assert "words" in reply["problems"][1]
+
+
+def test_author_me_follows_a_change_of_user(repo, memory, monkeypatch):
+    assert len(memory.search("author:me")) == 2
+    for variable in ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"):
+        monkeypatch.delenv(variable, raising=False)
+    repo.git("config", "user.name", "James Meyer")
+    repo.git("config", "user.email", "jm@example.com")
+    assert [hit.event.title for hit in memory.search("author:me")] == ["bird food"]
