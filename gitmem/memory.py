@@ -101,7 +101,7 @@ class Memory:
             rerank=rerank,
             max_tokens=max_tokens,
             hyde=hyde,
-            repos=tuple(map(os.fsdecode, repos)),
+            repos=tuple(_paths(repos)),
         )
         return self._searcher.search(request)
 
@@ -303,8 +303,7 @@ class Memory:
         from gitmem.answers.retire import retire
 
         with self._workspace.current() as snapshot:
-            names = [ids] if isinstance(ids, str) else list(ids)
-            return retire(self._workspace, snapshot, names, why, undo)
+            return retire(self._workspace, snapshot, _texts(ids), why, undo)
 
     def review(self, *, limit: int | None = None) -> ReviewReply:
         """What awaits a person: `confirm` accepts one, and `retire` dismisses it."""
@@ -330,7 +329,7 @@ class Memory:
         """
         from gitmem.capture.agents.every_agent import take_in
 
-        workspace, paths = self._workspace, list(map(os.fsdecode, files))
+        workspace, paths = self._workspace, _paths(files)
         with workspace.writing() as indexer:
             return take_in(
                 workspace.repo, workspace.config, indexer, workspace.progress, agent, paths
@@ -375,7 +374,7 @@ class Memory:
         """
         from gitmem.team.sync import sync
 
-        kinds, sessions = list(share_kinds), list(share_sessions)
+        kinds, sessions = _texts(share_kinds), _texts(share_sessions)
         if not (kinds or sessions):
             return sync(self._workspace, remote, dry_run)
         from gitmem.upkeep.sharing import share_and_sync
@@ -398,7 +397,7 @@ class Memory:
         """
         from gitmem.upkeep.forget import Selection, forget
 
-        selection = Selection(list(ids), query, text, secrets)
+        selection = Selection(_texts(ids), query, text, secrets)
         return forget(self._workspace, selection, dry_run, Memory)
 
     # For plugins
@@ -486,6 +485,8 @@ class Memory:
         """The events that meet a condition, newest first. No filter's default applies."""
         from gitmem.index.ranking import latest_events
 
+        if limit is not None and limit < 0:
+            raise UsageError(f"the limit must be 0 or more, not {limit}")
         with self._workspace.current() as snapshot:
             return latest_events(snapshot, condition, limit)
 
@@ -496,7 +497,7 @@ class Memory:
 
     def reaches(self, commits: Collection[str]) -> set[str]:
         """Those of the commits, given by full id, that HEAD reaches."""
-        return self._workspace.reach.among(commits)
+        return self._workspace.reach.among(_texts(commits))
 
     def cached(self, compute: Callable[[Memory], T]) -> T:
         """`compute(memory)`, kept until the memory or a ref changes."""
@@ -509,7 +510,7 @@ class Memory:
         """Install the hooks and read in the history. Returns what the user should know."""
         from gitmem.upkeep import setup
 
-        return setup.init(self._workspace, backfill, list(agents))
+        return setup.init(self._workspace, backfill, _texts(agents))
 
     def uninstall(self) -> list[str]:
         """Remove what `init` installed, and keep the memory."""
@@ -579,3 +580,15 @@ class Memory:
     def _budget(self, max_bytes: int | None, *, least: int) -> int:
         check_range("the byte budget", max_bytes, least, MAX_REHYDRATE_BYTES)
         return self._workspace.config["rehydrate.max_bytes"] if max_bytes is None else max_bytes
+
+
+def _texts(given: Iterable[str]) -> list[str]:
+    """One text alone is one item, not its letters."""
+    return [given] if given and isinstance(given, str) else list(given)
+
+
+def _paths(given: Iterable[str | os.PathLike[str]]) -> list[str]:
+    """Likewise for one path."""
+    if given and isinstance(given, str | os.PathLike):
+        return [os.fsdecode(given)]
+    return [os.fsdecode(path) for path in given]

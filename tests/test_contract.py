@@ -177,3 +177,23 @@ def test_a_search_needs_no_pluggy_until_a_plugins_hooks_change(repo, site):
         for loads in ("True", "False"):
             printed = repo.run(sys.executable, "-B", "-c", script).stdout.split()
             assert printed == ["note" if arguments else "nobody", loads]
+
+
+def test_one_text_in_place_of_a_list_is_one_item(repo):
+    repo.commit("Start")
+    with Memory.open(repo.path) as memory:
+        note, head = memory.note("Flour"), memory.head()[0]
+        assert [e["id"] for e in memory.forget(note.id, dry_run=True)["events"]] == [note.id]
+        assert memory.reaches(head) == {head}
+        for path in (repo.path, str(repo.path)):
+            assert len(memory.search("flour", repos=path)) == 1
+        assert len(memory.import_transcripts("claude", "absent.jsonl")["problems"]) == 1
+
+
+def test_find_takes_any_limit_but_a_negative_one(repo):
+    repo.commit("Start")
+    with Memory.open(repo.path) as memory:
+        commits = memory.where("kind:commit")
+        assert [len(memory.find(commits, limit=n)) for n in (0, 1, sys.maxsize)] == [0, 1, 1]
+        with pytest.raises(UsageError, match="the limit"):
+            memory.find(commits, limit=-1)

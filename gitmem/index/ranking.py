@@ -164,6 +164,7 @@ def _latest(snapshot: Snapshot, query: Query, n: int) -> list[tuple[int, int]]:
 def latest_events(snapshot: Snapshot, condition: Condition, limit: int | None) -> list[Event]:
     """The matches that show, newest first."""
     query = snapshot.query(condition)
-    if not (limit := snapshot.count(query) if limit is None else limit):
+    limit = snapshot.count(query) if limit is None else min(limit, snapshot.size)
+    if not limit:
         return []
     return list(snapshot.events(found.seq for found in newest(snapshot, query, limit)))
