@@ -120,6 +120,8 @@ def main():
         ("a prompt, with an answer", HOOK, ["hook-prompt"], answered, b"gitmem"),
         ("another edit of a file with no advice", HOOK, None, edit, b"{}"),
     ):
+        call(command, payload)  # after which the worker prepares what it can
+        support.settle(path)
         peer = starts([deja, *theirs], payload) if deja and theirs else ""
         print(f"| {what} | {starts(command, payload, expected)} | {peer} |", flush=True)
     if args.loaded:
