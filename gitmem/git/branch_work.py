@@ -19,15 +19,8 @@ class Made(NamedTuple):
 def main_lines(repo: Repo, tips: dict[str, str]) -> dict[str, str]:
     """Those of the refs' tips that are a main line: by their name, or as a remote's default."""
     heads = repo.text("for-each-ref", "--format=%(symref)", "refs/remotes/*/HEAD") or ""
-    names = {*refs.MAIN_LINES, *filter(None, map(branch_of, heads.split()))}
-    return {ref: commit for ref, commit in tips.items() if branch_of(ref) in names}
-
-
-def branch_of(ref: str) -> str | None:
-    """A remote branch goes by its plain name."""
-    if ref.startswith("refs/remotes/"):
-        return ref.split("/", 3)[-1]
-    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
+    names = {*refs.MAIN_LINES, *filter(None, map(refs.branch_of, heads.split()))}
+    return {ref: commit for ref, commit in tips.items() if refs.branch_of(ref) in names}
 
 
 def commits_made(repo: Repo) -> list[Made]:

@@ -82,14 +82,20 @@ def all_tips(repo: Repo) -> dict[str, str]:
     return found
 
 
+def branch_of(ref: str) -> str | None:
+    """A remote branch goes by its plain name."""
+    if ref.startswith("refs/remotes/"):
+        return ref.split("/", 3)[-1]
+    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else None
+
+
 def branches(repo: Repo, tips: dict[str, str]) -> list[tuple[str, str]]:
-    """Each branch's name and tip, the main line first. A remote branch goes by its plain name."""
+    """Each branch's name and tip, the main line first."""
     current = repo.head()[1]
     named = []
     for ref, commit in tips.items():
-        if ref.startswith(("refs/heads/", "refs/remotes/")) and not ref.endswith("/HEAD"):
+        if (name := branch_of(ref)) and not ref.endswith("/HEAD"):
             remote = ref.startswith("refs/remotes/")
-            name = ref.split("/", 3 if remote else 2)[-1]
             named.append((name not in MAIN_LINES, name != current, remote, name, commit))
     return [(name, commit) for *_, name, commit in sorted(named)]
 

@@ -95,7 +95,7 @@ class Landing:
 
     def _tips_of(self, record: Event) -> list[str]:
         named = self._tips.items()
-        return [commit for ref, commit in named if branch_work.branch_of(ref) == record.branch]
+        return [commit for ref, commit in named if refs.branch_of(ref) == record.branch]
 
     def _holding(self, record: Event, work: list[Event]) -> str | None:
         """A commit that HEAD reaches and that is the work: as it was, rewritten, or squashed."""

@@ -10,6 +10,7 @@ from gitmem.base import times
 from gitmem.base.cache import Cache
 from gitmem.base.event import Event, parents
 from gitmem.contract import fields
+from gitmem.contract.authorship import person_name
 from gitmem.git import ranges, reach
 from gitmem.git.repo import GitError
 from gitmem.index import query_terms
@@ -134,7 +135,7 @@ def _names(squash: Event, commit: Event) -> bool:
     """Whether its message says that it holds the commit. A like title alone may be chance."""
     if re.search(rf"(?m)^commit {commit.commit}$", squash.text):  # as `git merge --squash` writes
         return True
-    person = (commit.author or "").partition(" <")[0]
+    person = person_name(commit.author)
     if person not in f"{squash.author}\n{squash.text}":
         return False
     if 2 * len({*commit.files} & {*squash.files}) <= len(commit.files):

@@ -14,7 +14,7 @@ def marked(workspace: Workspace, event: Event) -> Event:
     if not workspace.kinds[event.kind].follows_branch:
         return event
     main = branch_work.main_lines(repo, refs.tips(repo))
-    if not main or branch in map(branch_work.branch_of, main):
+    if not main or branch in map(refs.branch_of, main):
         return event
     data = event.data | {"branch_head": head}
     if not reach.reached(repo, [head], main.values()):

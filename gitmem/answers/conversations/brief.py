@@ -10,6 +10,7 @@ from gitmem.answers.conversations.progress import Progress
 from gitmem.base import times, tokens
 from gitmem.base.event import Event
 from gitmem.capture.agents.values import records, string
+from gitmem.contract.authorship import person_name
 from gitmem.index.snapshot import Snapshot
 
 MAX_TOKENS = 800
@@ -79,7 +80,7 @@ def _about(progress: Progress) -> str:
     name = f"conversation {quoting.plain(progress.session, 16)}"
     if not (last := progress.last_turn):
         return name
-    person = (last.author or "").partition(" <")[0]
+    person = person_name(last.author)
     facts = [person, last.data.get("agent"), last.branch and f"on {last.branch}"]
     if source := last.data.get("imported_from"):
         facts.append(f"imported from {source}")

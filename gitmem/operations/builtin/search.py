@@ -53,6 +53,8 @@ def _query(workspace: Workspace, args: Namespace) -> str:
         from gitmem.search.shell_words import requoted
 
         terms = [requoted(workspace, term) for term in terms]
+    if args.kinds and not args.kinds.strip(", \t"):
+        raise UsageError("--kinds needs a value")
     filters = [f"kind:{''.join(args.kinds.split())}"] if args.kinds else []
     flags = {"since": args.since, "until": args.until, "author": ",".join(args.authors) or None}
     for name, value in flags.items():
