@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from forking import Forker
 from scratch import Scratch, seal, wait_for_workers
 
 settings.register_profile(
@@ -31,6 +32,8 @@ PAST_THE_FIRST_COMMAND = (
     "plugins/", "privacy/", "search/", "status/", "team/", "trust/", "test_limits.py",
     "test_shipping.py", "upkeep/test_forget.py",
 )  # fmt: skip
+# These are not about how the program starts or exits, so their commands are forked.
+FORKED = (*PAST_THE_FIRST_COMMAND, "capture/agents/", "upkeep/test_recovery.py")
 
 
 def pytest_configure():
@@ -63,12 +66,28 @@ def plugin_caches(tmp_path_factory):
     return caches
 
 
+@pytest.fixture(scope="session")
+def forker(tmp_path_factory):
+    """The process that forks commands, unless every command is to be started through git."""
+    if os.environ.get("GITMEM_TEST_NO_FORK"):
+        yield None
+        return
+    with pytest.MonkeyPatch.context() as patch:
+        seal(tmp_path_factory.mktemp("forker"), patch)
+        started = Forker()
+    yield started
+    started.close()
+
+
 @pytest.fixture(autouse=True)
-def sealed(request, plugin_caches, tmp_path, monkeypatch):
+def sealed(request, plugin_caches, forker, tmp_path, monkeypatch):
     """A scratch HOME, a fixed identity, and no inherited git, agent or XDG variable."""
     seal(tmp_path, monkeypatch)
-    if request.path.relative_to(TESTS).as_posix().startswith(PAST_THE_FIRST_COMMAND):
+    file = request.path.relative_to(TESTS).as_posix()
+    if file.startswith(PAST_THE_FIRST_COMMAND):
         monkeypatch.setattr(Scratch, "plugin_caches", plugin_caches)
+    if file.startswith(FORKED):
+        monkeypatch.setattr(Scratch, "forker", forker)
     yield
     wait_for_workers(tmp_path)
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import zstandard
 
+from forking import TIMEOUT_S
+
 KEPT = ("GITMEM_TEST_", "PIP_", "PYTEST_", "SSL_", "TMPDIR", "COVERAGE_")
 
 
@@ -34,6 +36,7 @@ def seal(folder, monkeypatch):
 
 class Scratch:
     plugin_caches = None  # a folder whose files each new repository's store starts with
+    forker = None  # what starts `git mem`, if git need not
 
     def __init__(self, path):
         self.path = Path(path)
@@ -61,16 +64,14 @@ class Scratch:
 
     def run(self, *command, status=0, input=None, env=None, cwd="."):
         """Run a program. Its exit status must be `status` (None: any), with no traceback."""
-        done = subprocess.run(
-            [str(part) for part in command],
-            cwd=self.path / cwd,
-            env=os.environ | (env or {}),
-            input=input or "",
-            capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
-            timeout=300,
-        )
+        command = [str(part) for part in command]
+        given = {"cwd": self.path / cwd, "env": os.environ | (env or {}), "input": input or ""}
+        done = None
+        if self.forker and command[:2] == ["git", "mem"]:
+            done = self.forker.run(command, **given)
+        if done is None:
+            text = {"encoding": "utf-8", "errors": "surrogateescape"}
+            done = subprocess.run(command, capture_output=True, timeout=TIMEOUT_S, **given, **text)
         assert status is None or done.returncode == status, (command, done.stdout, done.stderr)
         assert "Traceback (most recent" not in done.stderr, done.stderr
         return done
