@@ -50,9 +50,9 @@ def test_a_person_settles_each_in_a_keystroke(repo, memory, as_agent):
     (reworded,) = memory.search("kind:decision by:person")
     assert (reworded.event.title, reworded.event.text) == ("Use Redis", "Fast")
     assert not memory.holds(old)
-    ((accepted, labels),) = scope.covering(memory, "jobs.py")
-    assert accepted.title == "Drop support for Python 3.8"
-    assert "inferred" not in labels
+    (accepted,) = scope.covering(memory, "jobs.py")
+    assert accepted.event.title == "Drop support for Python 3.8"
+    assert "inferred" not in accepted.labels
     assert "1 left." in at_terminal(repo, [b"q"])
 
 
