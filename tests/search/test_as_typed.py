@@ -111,3 +111,8 @@ def test_author_me_follows_a_change_of_user(repo, memory, monkeypatch):
     repo.git("config", "user.name", "James Meyer")
     repo.git("config", "user.email", "jm@example.com")
     assert [hit.event.title for hit in memory.search("author:me")] == ["bird food"]
+
+
+def test_a_blank_filter_flag_is_refused(repo):
+    for flag in ("--kinds", "--since"):
+        assert f"{flag} needs a value" in repo.mem("search", flag, " ", "word", status=2).stderr

@@ -229,8 +229,3 @@ def test_an_agent_that_asks_where_work_stopped_is_not_given_its_own_question(mem
     assert memory.resume()["session"]["id"] == "old"
     talk(memory, "new", ("contract", TASK))
     assert memory.resume()["session"]["id"] == "new"
-
-
-def test_a_blank_filter_flag_is_refused(repo):
-    for flag in ("--kinds", "--since"):
-        assert f"{flag} needs a value" in repo.mem("search", flag, " ", "word", status=2).stderr
