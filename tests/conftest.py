@@ -32,8 +32,11 @@ PAST_THE_FIRST_COMMAND = (
     "plugins/", "privacy/", "search/", "status/", "team/", "trust/", "test_limits.py",
     "test_shipping.py", "upkeep/test_forget.py",
 )  # fmt: skip
-# These are not about how the program starts or exits, so their commands are forked.
-FORKED = (*PAST_THE_FIRST_COMMAND, "capture/agents/", "upkeep/test_recovery.py")
+# Other tests' commands are forked. These also check how the program starts and exits.
+STARTED_THROUGH_GIT = (
+    "cli/test_conventions.py", "cli/test_importer.py", "git/hooks/test_end_to_end.py",
+    "test_docs.py", "test_hostile_text.py", "test_platforms.py", "test_start_up.py",
+)  # fmt: skip
 
 
 def pytest_configure():
@@ -86,7 +89,7 @@ def sealed(request, plugin_caches, forker, tmp_path, monkeypatch):
     file = request.path.relative_to(TESTS).as_posix()
     if file.startswith(PAST_THE_FIRST_COMMAND):
         monkeypatch.setattr(Scratch, "plugin_caches", plugin_caches)
-    if file.startswith(FORKED):
+    if file not in STARTED_THROUGH_GIT:
         monkeypatch.setattr(Scratch, "forker", forker)
     yield
     wait_for_workers(tmp_path)

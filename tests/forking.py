@@ -12,6 +12,7 @@ import io
 import marshal
 import os
 import pkgutil
+import resource
 import signal
 import subprocess
 import sys
@@ -35,7 +36,7 @@ class Forker:
             [sys.executable, "-P", __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
 
-    def run(self, command, cwd, env, input):
+    def run(self, command, caps, cwd, env, input):
         """Run `git mem …` as `subprocess.run` would. Gives None if it needs a real start.
 
         That is so while another thread's command runs, and if the variables differ from the
@@ -44,7 +45,7 @@ class Forker:
         if _lasting(env) != self._variables or not self._busy.acquire(blocking=False):
             return None
         arguments = [os.fsencode(argument) for argument in command[2:]]
-        request = (arguments, str(cwd), env, input.encode(errors="surrogateescape"))
+        request = (arguments, caps, str(cwd), env, input.encode(errors="surrogateescape"))
         marshal.dump(request, self._parent.stdin)
         self._parent.stdin.flush()
         status, output, errors = marshal.load(self._parent.stdout)
@@ -70,7 +71,7 @@ def _import_all(name):
             _import_all(inner.name)
 
 
-def _answer(arguments, cwd, env, input):
+def _answer(arguments, caps, cwd, env, input):
     reading, writing = os.pipe()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         if not (pid := os.fork()):
@@ -78,7 +79,7 @@ def _answer(arguments, cwd, env, input):
                 os.dup2(source, fd)
             os.close(reading)
             os.close(writing)
-            _run_and_exit(arguments, cwd, env)
+            _run_and_exit(arguments, caps, cwd, env)
         os.close(reading)
         with contextlib.suppress(BrokenPipeError), open(writing, "wb") as pipe:
             pipe.write(input)
@@ -88,10 +89,14 @@ def _answer(arguments, cwd, env, input):
         return status, output.read(), errors.read()
 
 
-def _run_and_exit(arguments, cwd, env):
+def _run_and_exit(arguments, caps, cwd, env):
     from gitmem.cli.main import run
 
     signal.alarm(TIMEOUT_S)
+    if caps:
+        seconds, megabytes = caps
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
     os.chdir(cwd)
     os.environ.update(env)
     sys.argv = ["git-mem", *map(os.fsdecode, arguments)]

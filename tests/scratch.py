@@ -62,14 +62,21 @@ class Scratch:
             return self.path.resolve() / ".git/gitmem"
         return Path(self.git("rev-parse", "--path-format=absolute", "--git-common-dir")) / "gitmem"
 
-    def run(self, *command, status=0, input=None, env=None, cwd="."):
-        """Run a program. Its exit status must be `status` (None: any), with no traceback."""
+    def run(self, *command, status=0, input=None, env=None, cwd=".", caps=None):
+        """Run a program. Its exit status must be `status` (None: any), with no traceback.
+
+        `caps` are the most seconds of processor time and megabytes of memory that it may take.
+        """
         command = [str(part) for part in command]
         given = {"cwd": self.path / cwd, "env": os.environ | (env or {}), "input": input or ""}
         done = None
         if self.forker and command[:2] == ["git", "mem"]:
-            done = self.forker.run(command, **given)
+            done = self.forker.run(command, caps, **given)
         if done is None:
+            if caps:
+                seconds, megabytes = caps
+                script = f'ulimit -t {seconds}; ulimit -d {megabytes * 1024}; exec "$@"'
+                command = ["sh", "-c", script, "sh", *command]
             text = {"encoding": "utf-8", "errors": "surrogateescape"}
             done = subprocess.run(command, capture_output=True, timeout=TIMEOUT_S, **given, **text)
         assert status is None or done.returncode == status, (command, done.stdout, done.stderr)

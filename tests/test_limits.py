@@ -23,15 +23,14 @@ UNITS = (
 
 def capped(repo, *command, seconds=10, megabytes=700, **options):
     """The system ends the command if it takes more processor time or memory than that."""
-    caps = f'ulimit -t {seconds}; ulimit -d {megabytes * 1024}; exec "$@"'
-    done = repo.run("sh", "-c", caps, "sh", *command, **options)
+    done = repo.run(*command, caps=(seconds, megabytes), **options)
     assert "unexpected" not in done.stderr
     assert "MemoryError" not in done.stderr
     return done
 
 
 def mem(repo, *arguments, **options):
-    return capped(repo, "git-mem", *arguments, **options)
+    return capped(repo, "git", "mem", *arguments, **options)
 
 
 def found(repo, *query):
