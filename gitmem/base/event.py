@@ -31,6 +31,7 @@ def _as_object(value: object) -> object:
 _encode = lean_json.encoder(
     ensure_ascii=False, separators=(",", ":"), allow_nan=False, default=_as_object
 )
+_NEW_DIGEST = blake2b(digest_size=8)  # copying it is quicker than making one
 _values = attrgetter(*FIELDS)
 _stored = itemgetter(*FIELDS)
 id_bytes = itemgetter(slice(7, 23))  # of a line
@@ -141,7 +142,9 @@ def _content(event: Event) -> bytes:
 
 
 def _digest(content: bytes) -> str:
-    return blake2b(content, digest_size=8).hexdigest()
+    digest = _NEW_DIGEST.copy()
+    digest.update(content)
+    return digest.hexdigest()
 
 
 def from_line(line: bytes) -> Event:

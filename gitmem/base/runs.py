@@ -13,7 +13,7 @@ from gitmem.base.lean_typing import TypeVar
 
 T = TypeVar("T")
 
-RUN_SIZE = 100
+RUN_SIZE = 250
 
 
 def runs(items: Iterable[T]) -> Iterator[list[T]]:

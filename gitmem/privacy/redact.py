@@ -122,7 +122,7 @@ class Redactor:
         if event.data:
             _gather(event.data, strings, keys)
         command = event.data.get("command", event.title if event.kind == "tool" else None)
-        is_clean = id(event.text) in _clean
+        is_clean = _clean.pop(id(event.text), None) is not None
         rest = "\n\n".join(strings if is_clean else [*strings, event.text])
         scan, has_secret = _scanned_before(rest) if is_clean else _scanned(rest)
         if isinstance(command, str) and event.text and printed.may_print(command, scan):

@@ -127,7 +127,6 @@ def read(path: str) -> Iterator[Step]:
 
 def _steps(line: JsonObject, where: Origin, waiting: dict[str, Step]) -> Iterator[Step]:
     type, content = string(line, "type"), record(line.get("message")).get("content")
-    attachment = record(line.get("attachment"))
     if type == "assistant":
         if not line.get("isSidechain") and not line.get("isApiErrorMessage"):
             yield {"kind": "reply", "text": _said(content)}
@@ -143,11 +142,15 @@ def _steps(line: JsonObject, where: Origin, waiting: dict[str, Step]) -> Iterato
                 yield _ended(step, output, details, bool(block.get("is_error")))
         if not _by_machine(line):
             yield {"kind": "prompt", "text": typed(_said(content))}
-    elif attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
+    elif _is_queued_prompt(attachment := record(line.get("attachment"))):
         if not (_by_machine(line) or _by_machine(attachment)):
             yield {"kind": "prompt", "text": typed(_said(attachment.get("prompt")))}
     elif type not in _BOOKKEEPING:
         yield transcripts.UNKNOWN
+
+
+def _is_queued_prompt(attachment: JsonObject) -> bool:
+    return attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt"
 
 
 def _by_machine(turn: JsonObject) -> bool:
@@ -180,11 +183,16 @@ def _ended(step: Step, output: str, details: JsonObject, failed: bool) -> Step:
 
 
 def _blocks(content: object, type: str) -> list[JsonObject]:
-    return [block for block in records(content) if block.get("type") == type]
+    if not isinstance(content, list):
+        return []
+    return [block for block in content if isinstance(block, dict) and block.get("type") == type]
 
 
 def _said(content: object) -> str:
-    return content if isinstance(content, str) else words_of(_blocks(content, "text"))
+    if isinstance(content, str):
+        return content
+    texts = [words_of(block.get("text")) for block in _blocks(content, "text")]
+    return "\n".join(filter(None, texts))
 
 
 def typed(text: str) -> str:
