@@ -28,8 +28,8 @@ def main(arguments: list[str]) -> None:
         gc.enable()
         with Memory(workspace := Workspace(repo)):
             workspace.catch_up()
-            warm_caches(workspace)
             preparing.prepare(workspace)
+            warm_caches(workspace)
             auto.run(workspace)
             expire(workspace)
             changes.fill_in_background(workspace)

@@ -83,13 +83,20 @@ class Log:
         """A cheap value that changes whenever the log or the overflow folder does."""
         state: list[object] = [names_in(self._store, "overflow")]
         if starts := starts_in(self._store):
-            # Only the last segment grows. The others change by a rename, which shows in the folder.
-            with os.scandir(self._store.path("log")) as entries:
-                state.append(sorted((entry.name, entry.inode()) for entry in entries))
+            state += self.folder_stamp()
             last = os.stat(self._store.path("log", name_of(starts[-1])))
-            state += os.stat(self._store.path("log")).st_mtime_ns, last.st_mtime_ns
+            state.append(last.st_mtime_ns)
             return f"{starts[-1]}-{last.st_size}-{crc32(repr(state).encode()):08x}"
         return f"{crc32(repr(state).encode()):08x}"
+
+    def folder_stamp(self) -> list[object]:
+        """Changes with all but an append: any other change adds a file, or renames one."""
+        try:
+            with os.scandir(folder := self._store.path("log")) as entries:
+                files = sorted((entry.name, entry.inode()) for entry in entries)
+        except FileNotFoundError:
+            return []
+        return [files, os.stat(folder).st_mtime_ns]
 
     def read(self, start: int = 0) -> Iterator[tuple[int, bytes]]:
         """Each number from `start` on, with its line. Damage is skipped, with a warning."""

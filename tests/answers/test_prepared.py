@@ -6,6 +6,7 @@ import pytest
 
 from agents import Agent
 from gitmem.base import times
+from gitmem.base.event import Event, to_line
 from installing import install
 from scratch import wait_for_workers
 
@@ -112,3 +113,30 @@ def test_silence_that_rests_on_the_work_tree_is_not_remembered(wired):
     wired.mem("decide", "Keep alpha", "--file", "a.py:1-1")
     prepare(wired)
     assert [before_edit(wired, "b.py") for _ in range(2)] == [("{}", True)] * 2
+
+
+@pytest.mark.parametrize("meanwhile", ["start", "note", "forget"])
+def test_only_another_start_may_come_while_a_start_is_prepared(wired, monkeypatch, meanwhile):
+    from gitmem.answers.advice import offer, prepared, preparing
+    from gitmem.git.repo import Repo
+    from gitmem.memory import Memory
+    from gitmem.workspace.workspace import Workspace
+
+    def draft_slowly(*arguments, draft=offer.draft):
+        made = draft(*arguments)
+        if meanwhile == "start":
+            workspace.log.append([to_line(Event("session", text="startup", time=times.now_iso()))])
+        elif meanwhile == "note":
+            wired.mem("note", "Tabs break it")
+        else:
+            wired.mem("forget", "--yes", "--text", "signed")
+        return made
+
+    wait_for_workers(wired.store)
+    wired.mem("note", "So that nothing is prepared")
+    monkeypatch.setattr(offer, "draft", draft_slowly)
+    with Memory(workspace := Workspace(Repo.find(str(wired.path)))):
+        preparing.prepare(workspace)
+    ready = prepared.load(workspace.repo, workspace.config)["start"]
+    assert bool(ready and prepared.is_current(workspace.repo, ready)) == (meanwhile == "start")
+    assert (ready is None) == (meanwhile == "forget")

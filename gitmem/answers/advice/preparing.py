@@ -37,17 +37,22 @@ def prepare(workspace: Workspace) -> None:
     workspace.reload_settings()
     if set(discovery.from_others(repo.store)).difference(workspace.config["plugins.disabled"]):
         return
-    _note_quiet_files(workspace)
     known = prepared.cache(repo).load(key)
-    if known and known["start"] and prepared.is_current(repo, known["start"]):
-        return
-    stamp, start = workspace.log.stamp(), _start(workspace)
+    if not (known and known["start"] and prepared.is_current(repo, known["start"])):
+        _save_start(workspace, key)
+    _note_quiet_files(workspace)
+
+
+def _save_start(workspace: Workspace, key: list[object]) -> None:
+    """What is appended meanwhile is judged when the answer is used."""
+    repo = workspace.repo
+    stamp, start = workspace.log.folder_stamp(), _start(workspace)
     with index_lock(repo):  # so that the text cannot be saved after a `forget` has looked for it
         prepared.cache(repo).save(
             {
                 "index": workspace.folder.name,
                 "lasting": relevant.lasting_kinds(workspace),
-                "start": start if workspace.log.stamp() == stamp else None,
+                "start": start if workspace.log.folder_stamp() == stamp else None,
             },
             key,
         )
