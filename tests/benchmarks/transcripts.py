@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -78,6 +79,17 @@ def wired_repository():
     return path
 
 
+@contextmanager
+def every_core_busy():
+    spin = [sys.executable, "-c", "while True: pass"]
+    busy = [subprocess.Popen(spin) for _ in range(os.cpu_count())]
+    try:
+        yield
+    finally:
+        for process in busy:
+            process.kill()
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--deja", type=Path, metavar="BINARY")
@@ -125,14 +137,16 @@ def main():
         peer = starts([deja, *theirs], payload) if deja and theirs else ""
         print(f"| {what} | {starts(command, payload, expected)} | {peer} |", flush=True)
     if args.loaded:
-        spin = [sys.executable, "-c", "while True: pass"]
-        busy = [subprocess.Popen(spin) for _ in range(os.cpu_count())]
-        try:
+        call(HOOK, {"hook_event_name": "Stop", "last_assistant_message": "Done."})
+        support.settle(path)
+        with every_core_busy():
             missed = sum(b"signed" not in call(HOOK, start) for _ in range(100))
-        finally:
-            for process in busy:
-                process.kill()
-        print(f"\nWith every core busy, {missed} of 100 starts missed their deadline.")
+            print(f"\nWith every core busy, {missed} of 100 starts missed their deadline.")
+            missed = 0
+            for _ in range(100):
+                call(HOOK, silent)  # a turn that never ends, so nothing is prepared after it
+                missed += b"signed" not in call(HOOK, start)
+            print(f"With nothing prepared either, {missed} of 100 did.")
     support.settle(path)
 
 
