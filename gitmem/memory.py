@@ -273,14 +273,10 @@ class Memory:
 
         If its id is in use, the stored event stays and is returned. A forgotten id is refused.
         """
-        from gitmem.capture.agents import wiring
         from gitmem.workspace import recording
 
         self._workspace.reload_settings()
-        stored = recording.record(self._workspace, event)
-        if wiring.recorded(self._workspace.repo.store):  # agents' hooks never catch up
-            self._workspace.catch_up_if_possible()
-        return stored
+        return self._shown_to_hooks(recording.record(self._workspace, event))
 
     def revise(self, events: Iterable[Event]) -> list[Event]:
         """Keep items from outside current. Each needs an id that stays the same when it is edited.
@@ -296,14 +292,16 @@ class Memory:
         from gitmem.answers.confirm import confirm
 
         with self._workspace.current() as snapshot:
-            return confirm(self._workspace, snapshot, self.get(id))
+            logged = confirm(self._workspace, snapshot, self.get(id))
+        return self._shown_to_hooks(logged)
 
     def retire(self, ids: Iterable[str], *, why: str = "", undo: bool = False) -> list[Event]:
         """Take events out of use without erasing them, or bring them back. Gives what it logged."""
         from gitmem.answers.retire import retire
 
         with self._workspace.current() as snapshot:
-            return retire(self._workspace, snapshot, _texts(ids), why, undo)
+            logged = retire(self._workspace, snapshot, _texts(ids), why, undo)
+        return self._shown_to_hooks(logged)
 
     def review(self, *, limit: int | None = None) -> ReviewReply:
         """What awaits a person: `confirm` accepts one, and `retire` dismisses it."""
@@ -318,7 +316,8 @@ class Memory:
         from gitmem.answers.review import reword
 
         with self._workspace.current() as snapshot:
-            return reword(self._workspace, snapshot, self.get(id), title, text)
+            logged = reword(self._workspace, snapshot, self.get(id), title, text)
+        return self._shown_to_hooks(logged)
 
     def import_transcripts(
         self, agent: str = "", files: Iterable[str | os.PathLike[str]] = ()
@@ -576,6 +575,14 @@ class Memory:
     def _search_in(self, root: str, request: Request) -> Results:
         with Memory.open(root, progress=self._workspace.progress) as other:
             return other._searcher.search_here(request)
+
+    def _shown_to_hooks(self, logged: T) -> T:
+        """Index what was just logged if an agent is set up, since its hooks never catch up."""
+        from gitmem.capture.agents import wiring
+
+        if wiring.recorded(self._workspace.repo.store):
+            self._workspace.catch_up_if_possible()
+        return logged
 
     def _budget(self, max_bytes: int | None, *, least: int) -> int:
         check_range("the byte budget", max_bytes, least, MAX_REHYDRATE_BYTES)
