@@ -102,10 +102,14 @@ class _Hook:
         if call.get("steps"):
             identity.ask_ahead(repo)
         from gitmem.answers.advice import moments
+        from gitmem.capture.agents import edit_trees
         from gitmem.capture.agents.live import Capture
         from gitmem.capture.agents.tool_names import ToolNames
 
         call = ToolNames(repo.store, adapter, agent).translate_call(call)
+        if (tree := edit_trees.about_to_change(repo, call)) is not repo:
+            call["cwd"] = os.path.join(repo.root or "", call.get("cwd") or "")
+            repo, config = tree, _config(tree)
         capture = Capture(repo, config, agent, call)
         events = capture.store(self._name + call.get("route", ""))
         self._should_wake = moments.needs_indexing(call, events)

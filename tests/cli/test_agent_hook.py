@@ -72,6 +72,26 @@ def test_the_guard_can_refuse_the_first_edit(repo, agent):
     assert "deny" not in json.dumps(agent.before_write("limits.py"))
 
 
+@pytest.mark.parametrize("tree", ["../beside", ".claude/worktrees/inside"])
+def test_the_guard_covers_an_edit_in_another_worktree(repo, claude, tree):
+    repo.commit("Start", {"limits.py": "LIMIT = 1\n"})
+    repo.mem("decide", "Keep limits constant", "--file", "limits.py")
+    repo.git("worktree", "add", "-q", tree, "-b", "other")
+    repo.git("init", "-q", "../unrelated")
+    assert claude.before_write("../unrelated/limits.py") == {}
+    assert claude.before_write(f"{tree}/other.py") == {}
+    assert tells(claude.before_write(f"{tree}/limits.py"))
+
+
+def test_a_retirement_and_its_undoing_reach_the_next_hook(repo, claude):
+    repo.commit("Start", {"limits.py": "LIMIT = 1\n"})
+    id = repo.json("decide", "Keep limits constant", "--file", "limits.py")["id"]
+    repo.mem("retire", id)
+    assert claude.before_write("limits.py") == {}
+    repo.mem("retire", "--undo", id)
+    assert tells(claude.before_write("limits.py"))
+
+
 def test_a_known_error_is_told_its_fix(repo, agent):
     failure = ("pytest", "FAILED test_a.py::test_sum - assert 1 == 2\n1 failed in 0.1s", 1)
     agent.shell(*failure)

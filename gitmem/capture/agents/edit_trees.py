@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 
+from gitmem.base.errors import GitmemError
 from gitmem.capture.agents import shell_edits, tools
 from gitmem.capture.agents.values import string
+from gitmem.git.repo import Repo
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gitmem.contract.agents import Step
+    from gitmem.contract.agents import Call, Step
 
 
 def holding(path: str, root: str) -> str | None:
@@ -41,6 +43,22 @@ def outside(
         paths = [one.path for one in stated(step, folder)]
     found = (tree_of(path, root) for path in paths)
     return {place: tree for place, tree in enumerate(found) if tree and tree != root}
+
+
+def about_to_change(repo: Repo, call: Call) -> Repo:
+    """The worktree of this repository that holds all of a coming edit; or else `repo` itself."""
+    if not (repo.root and (before := call.get("before"))):
+        return repo
+    folder = os.path.join(repo.root, string(call, "cwd"))
+    names = tools.changes(before["tool"], before["input"])
+    trees = {holding(os.path.join(folder, name), repo.root) for name in names}
+    if len(trees) != 1 or (tree := trees.pop()) in (None, repo.root):
+        return repo
+    try:
+        other = Repo.find(tree)
+    except (GitmemError, OSError):
+        return repo
+    return other if other.common_dir == repo.common_dir else repo
 
 
 def stated(step: Step, folder: str) -> list[shell_edits.Written]:
