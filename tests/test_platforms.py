@@ -1,4 +1,4 @@
-"""macOS and Windows, by simulation."""
+"""macOS, Windows and other builds of Python, by simulation."""
 
 import errno
 import fcntl
@@ -10,7 +10,11 @@ from unicodedata import normalize
 import pytest
 
 from gitmem import Memory
+from gitmem.base.store import Store
+from gitmem.capture.worker import wake_worker
 from gitmem.git import spelling
+from gitmem.git.repo import Repo
+from gitmem.log.log import Log
 from gitmem.serve import mcp_stdio
 
 COMPOSED, DECOMPOSED = (normalize(form, "résumé/한글.py") for form in ("NFC", "NFD"))
@@ -93,3 +97,18 @@ def test_two_forms_are_one_path_only_if_they_name_one_file(tmp_path):
     composed.unlink()
     composed.hardlink_to(decomposed)  # as on macOS
     assert spelling.as_git_has(str(tmp_path), decomposed.name) == composed.name
+
+
+def test_the_worker_starts_on_a_python_that_cannot_spawn_a_session(repo, monkeypatch):
+    def spawn(*arguments, setsid=False, real=os.posix_spawn, **options):
+        if setsid:
+            raise NotImplementedError("posix_spawn: setsid unavailable on this platform")
+        started.append(real(*arguments, **options))
+        return started[-1]
+
+    repo.mem("note", "So that there is a store")
+    commit, started = repo.commit("Start"), []
+    monkeypatch.setattr(os, "posix_spawn", spawn)
+    wake_worker(Repo.find(str(repo.path)))
+    assert os.waitpid(started[0], 0)[1] == 0
+    assert commit.encode() in b"".join(line for _, line in Log(Store(str(repo.store))).read())

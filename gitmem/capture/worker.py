@@ -28,9 +28,11 @@ def wake_worker(repo: Repo) -> None:
     command = [sys.executable, "-P", "-m", "gitmem", "worker", repo.git_dir]
     quiet = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
     closed = [(os.POSIX_SPAWN_CLOSE, fd) for fd in _inherited()]
-    pid = os.posix_spawn(
-        sys.executable, command, clean_environment(), file_actions=[*quiet, *closed], setsid=True
-    )
+    variables, actions = clean_environment(), [*quiet, *closed]
+    try:
+        pid = os.posix_spawn(sys.executable, command, variables, file_actions=actions, setsid=True)
+    except NotImplementedError:  # a Python built for old systems, as conda's is; `detach` does it
+        pid = os.posix_spawn(sys.executable, command, variables, file_actions=actions)
     _announce(repo.store, pid)
 
 
