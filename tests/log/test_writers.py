@@ -157,7 +157,7 @@ except GitmemError as error:
 """
 
 
-@pytest.mark.parametrize("room", [-400, 0, 10, 100, 30_000])
+@pytest.mark.parametrize("room", [-100, 0, 10, 100, 30_000])
 @pytest.mark.parametrize("seal_at", [4, 100])
 def test_a_failed_write_is_taken_back(bare, room, seal_at):
     bare.append_each(lines(0, 4))
