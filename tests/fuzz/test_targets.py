@@ -15,7 +15,7 @@ def test_mutated_input(repo, name):
     (target, seeds), rng = TARGETS[name], random.Random(name)
     samples.fill(repo)
     with Memory.open(repo.path) as memory:
-        for _ in range(300):
+        for _ in range(500):
             data = rng.choice(seeds)
             for _ in range(rng.randint(1, 3)):
                 data = samples.mutated(data, rng)
