@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 
 from gitmem.base.errors import UsageError, check_range
-from gitmem.base.event import Event, from_line
+from gitmem.base.event import Event, as_list, from_line
 from gitmem.base.lean_typing import TypeVar
 from gitmem.base.progress import Progress
 from gitmem.base.settings import MAX_REHYDRATE_BYTES, MODES
@@ -300,7 +300,7 @@ class Memory:
         from gitmem.answers.retire import retire
 
         with self._workspace.current() as snapshot:
-            logged = retire(self._workspace, snapshot, _texts(ids), why, undo)
+            logged = retire(self._workspace, snapshot, as_list(ids), why, undo)
         return self._shown_to_hooks(logged)
 
     def review(self, *, limit: int | None = None) -> ReviewReply:
@@ -373,7 +373,7 @@ class Memory:
         """
         from gitmem.team.sync import sync
 
-        kinds, sessions = _texts(share_kinds), _texts(share_sessions)
+        kinds, sessions = as_list(share_kinds), as_list(share_sessions)
         if not (kinds or sessions):
             return sync(self._workspace, remote, dry_run)
         from gitmem.upkeep.sharing import share_and_sync
@@ -396,7 +396,7 @@ class Memory:
         """
         from gitmem.upkeep.forget import Selection, forget
 
-        selection = Selection(_texts(ids), query, text, secrets)
+        selection = Selection(as_list(ids), query, text, secrets)
         return forget(self._workspace, selection, dry_run, Memory)
 
     # For plugins
@@ -496,7 +496,7 @@ class Memory:
 
     def reaches(self, commits: Collection[str]) -> set[str]:
         """Those of the commits, given by full id, that HEAD reaches."""
-        return self._workspace.reach.among(_texts(commits))
+        return self._workspace.reach.among(as_list(commits))
 
     def cached(self, compute: Callable[[Memory], T]) -> T:
         """`compute(memory)`, kept until the memory or a ref changes."""
@@ -509,7 +509,7 @@ class Memory:
         """Install the hooks and read in the history. Returns what the user should know."""
         from gitmem.upkeep import setup
 
-        return setup.init(self._workspace, backfill, _texts(agents))
+        return setup.init(self._workspace, backfill, as_list(agents))
 
     def uninstall(self) -> list[str]:
         """Remove what `init` installed, and keep the memory."""
@@ -589,13 +589,8 @@ class Memory:
         return self._workspace.config["rehydrate.max_bytes"] if max_bytes is None else max_bytes
 
 
-def _texts(given: Iterable[str]) -> list[str]:
-    """One text alone is one item, not its letters."""
-    return [given] if given and isinstance(given, str) else list(given)
-
-
 def _paths(given: Iterable[str | os.PathLike[str]]) -> list[str]:
-    """Likewise for one path."""
+    """One path alone is one item, not its letters."""
     if given and isinstance(given, str | os.PathLike):
         return [os.fsdecode(given)]
     return [os.fsdecode(path) for path in given]

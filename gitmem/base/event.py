@@ -75,11 +75,11 @@ class Event:
         self.title = title
         self.text = text
         self.author = author
-        self.files = [] if files == () else _listed(files)
+        self.files = as_list(files)
         self.commit = commit
         self.session = session
         self.branch = branch
-        self.tags = [] if tags == () else _listed(tags)
+        self.tags = as_list(tags)
         self.data: dict[str, Any] = {} if data is None else data
 
     def to_dict(self) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class Event:
         return f"<Event {self.id} {self.kind} {self.title!r}>"
 
 
-def _listed(texts: Iterable[str]) -> list[str]:
+def as_list(texts: Iterable[str]) -> list[str]:
     """One text alone is one item, not its letters."""
     if isinstance(texts, str):
         return [texts] if texts else []

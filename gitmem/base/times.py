@@ -1,7 +1,6 @@
 """Times: epoch milliseconds for arithmetic, ISO 8601 in UTC for storage and display."""
 
 import time
-from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +13,6 @@ MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september",
     "october", "november", "december",
 )  # fmt: skip
-_SIXTIETHS = [f":{number:02}" for number in range(60)]
 _EPOCH = datetime(1970, 1, 1)
 _EARLIEST, _LATEST = -62_135_596_800_000, 253_402_300_799_999  # the years 1 and 9999
 
@@ -37,14 +35,8 @@ def local_day(millis: int, *, end: bool) -> int:
 
 def to_iso(millis: int) -> str:
     seconds, fraction = divmod(min(max(millis, _EARLIEST), _LATEST), 1000)
-    hours, seconds = divmod(seconds, 3600)
-    whole = _hour(hours) + _SIXTIETHS[seconds // 60] + _SIXTIETHS[seconds % 60]
+    whole = (_EPOCH + timedelta(0, seconds)).isoformat()
     return f"{whole}.{fraction:03d}Z" if fraction else whole + "Z"
-
-
-@lru_cache(64)
-def _hour(hours: int) -> str:
-    return (_EPOCH + timedelta(0, hours * 3600)).isoformat()[:-6]
 
 
 def check_iso(text: str) -> None:

@@ -22,9 +22,6 @@ WEIGHT_SCALE = 10
 MAX_FILES_AS_TEXT = 200  # `file:` finds them all
 MAX_KEY_CHARACTERS = 8000
 
-_TELLING_KEYS = frozenset((  # those that `_data_fields` reads of any kind
-    "entities", "derived_from", "links", "mentions", "lines", "anchors", "inferred", "shared_from",
-))  # fmt: skip
 _JOIN = f" {GAP} ".join
 
 
@@ -83,8 +80,7 @@ def exact_values(event: Event, kind: Kind) -> list[tuple[str, str]]:
     if kind.bookkeeping:
         found.append((fields.IS, fields.BOOKKEEPING))
     if event.data:
-        if event.kind == "commit" or not _TELLING_KEYS.isdisjoint(event.data):
-            found += _data_fields(event)
+        found += _data_fields(event)
         if kind.bookkeeping or "agent" in event.data or "via" in event.data:
             found += _authorship_fields(event, kind)
         if kind.follows_branch and event.branch and "branch_head" in event.data:

@@ -127,7 +127,8 @@ class Redactor:
         scan, has_secret = _scanned_before(rest) if is_clean else _scanned(rest)
         if isinstance(command, str) and event.text and printed.may_print(command, scan):
             event = self._without_printed(event, command)
-        if not (has_secret or any(map(_is_telling, keys)) or self._has_own_clue(rest, event.text)):
+        left_out = event.text if is_clean else ""
+        if not (has_secret or any(map(_is_telling, keys)) or self._has_own_clue(rest, left_out)):
             return event
         is_output = event.kind in _OUTPUT_KINDS or "derived_from" in event.data
         mask = self.output if is_output else self.text

@@ -121,7 +121,7 @@ class Import:
             if not prepared or self._owners.is_anothers(record, string(step, "session")[:200]):
                 continue
             moved: dict[int, tuple[Tree, Event]] = {}
-            if step["kind"] == "tool" and self._edits_outside(step, root):
+            if self._edits_outside(step, root):
                 events, moved = self._events(step, root, source.agent)
                 prepared = self.builder.prepare(events, step, source, time)
             may_be_copy = record and prepared and self._owners.may_be_stored(record, time)
@@ -176,7 +176,7 @@ class Import:
             return None
         if event.data.get("asks") and self._held.is_plain_call(event):
             line = to_line(event := revision_of(event, "question"))
-        if self._indexer.forgotten and marks.match(event, self._indexer.forgotten):
+        if marks.match(event, self._indexer.forgotten):
             self._counts.update(known=1)
             return None
         self._batch.append(line)

@@ -47,11 +47,13 @@ class Owners:
 
     def may_be_stored(self, record: str, millis: int) -> bool:
         """Whether it has no owner yet, and there are steps from that day."""
+        if record in self._sessions:
+            return False
         if (day := millis // times.DAY) not in self._days:
             period = Period(day * times.DAY - _SPAN_MS, (day + 1) * times.DAY + _SPAN_MS)
             steps = period & ~Match(fields.KIND, "commit")
             self._days[day] = bool(self._snapshot.count(self._snapshot.query(steps)))
-        return self._days[day] and record not in self._sessions
+        return self._days[day]
 
     def was_stored_by_another(
         self, record: str, event: Event, millis: int, is_same: Callable[[Event], bool]

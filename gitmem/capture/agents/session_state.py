@@ -14,6 +14,7 @@ import os
 import time
 
 from gitmem.base.event import event_id
+from gitmem.base.files import read_if_present
 from gitmem.base.store import LockTimeout
 from gitmem.base.text import decode_utf8
 
@@ -130,11 +131,7 @@ class SessionState:
         return counted >= highest
 
     def _read(self) -> str:
-        try:
-            with open(self._path, "rb") as file:
-                return decode_utf8(file.read())
-        except FileNotFoundError:
-            return ""
+        return decode_utf8(read_if_present(self._path))
 
     def _add(self, lines: str) -> None:
         if lines:

@@ -183,9 +183,7 @@ def _ended(step: Step, output: str, details: JsonObject, failed: bool) -> Step:
 
 
 def _blocks(content: object, type: str) -> list[JsonObject]:
-    if not isinstance(content, list):
-        return []
-    return [block for block in content if isinstance(block, dict) and block.get("type") == type]
+    return [block for block in records(content) if block.get("type") == type]
 
 
 def _said(content: object) -> str:
